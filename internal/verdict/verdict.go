@@ -53,3 +53,6 @@ func Worst(words ...Word) Word {
 	}
 	return worst
 }
+
+// Known reports whether w is one of the verdict words.
+func (w Word) Known() bool { return w == Inconclusive || w.severity() != Inconclusive.severity() }
