@@ -1,0 +1,3 @@
+package grant
+
+type ledgerState struct{}
