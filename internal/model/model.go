@@ -44,7 +44,7 @@ type Budget = userconfig.Budget
 // Request is all that a context is given.
 type Request struct {
 	System string
-	// Prompt may hold anything. For a CLI, a word joiner (U+2060) is put before what it would expand, such as @path.
+	// Prompt may hold anything. A CLI is given full-width signs in place of those that it would expand, as in @path.
 	Prompt string
 	Tools  []Tool
 	// Budget's zero fields take the user's setting, else the default.
@@ -70,9 +70,11 @@ func Choose(ctx context.Context, root string) (Model, error) {
 
 // New gives the back end that config names. root is the project to keep from it, and is empty outside one.
 func New(config userconfig.Config, root string) (Model, error) {
-	switch config.Judge {
-	case userconfig.API:
+	if config.Judge == userconfig.API {
 		return newAPI(config)
+	}
+	if recipe, ok := recipes()[config.Judge]; ok {
+		return newCLI(config, recipe, root)
 	}
 	return nil, fault.New(CodeNone, "no judge is chosen").
 		WithFix("set %s to claude, codex, gemini, copilot, opencode or api, or run `wicked-testing install`", userconfig.EnvJudge)

@@ -81,7 +81,7 @@ func fromFile(root string) (Choice, error) {
 	if err != nil {
 		return Choice{}, nil // No home folder, so no file.
 	}
-	if diskfile.Exists(path) && inProject(root, path) {
+	if diskfile.Exists(path) && InProject(root, path) {
 		return Choice{}, fault.New(codeConfig, "the user's config %s lies inside the project, so it cannot choose a judge", path).
 			WithFix("point XDG_CONFIG_HOME outside the project")
 	}

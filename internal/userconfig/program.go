@@ -19,7 +19,7 @@ func Program(name, root string) (string, error) {
 		if err != nil {
 			continue
 		}
-		if filepath.IsAbs(dir) && !inProject(root, path) {
+		if filepath.IsAbs(dir) && !InProject(root, path) {
 			return path, nil
 		}
 		refused = path
@@ -39,8 +39,9 @@ func Installed(root string) []string {
 	})
 }
 
-// inProject also counts a link that lies in the project and leads out of it: whoever edits the project can turn it.
-func inProject(root, path string) bool {
+// InProject reports whether the project at root controls the absolute path. A link that lies in the project
+// and leads out of it counts, because whoever edits the project can turn it.
+func InProject(root, path string) bool {
 	for ; root != "" && path != filepath.Dir(path); path = filepath.Dir(path) {
 		if diskfile.Contains(root, path) {
 			return true
