@@ -12,6 +12,7 @@ import (
 	"github.com/wicked-testing/wicked-testing/internal/job"
 	"github.com/wicked-testing/wicked-testing/internal/progress"
 	"github.com/wicked-testing/wicked-testing/internal/textfile"
+	"github.com/wicked-testing/wicked-testing/internal/userconfig"
 	"github.com/wicked-testing/wicked-testing/tools"
 )
 
@@ -78,7 +79,17 @@ func failure(err error) *protocol.CallToolResult {
 	return result
 }
 
-func withCaller(ctx context.Context) context.Context { return ctx }
+// withCaller notes which CLI is calling, since it is the judge of last resort.
+// New clients name themselves in each request, and older ones in the handshake.
+func withCaller(ctx context.Context) context.Context {
+	if info := server.RequestProtocolInfoFromContext(ctx); info != nil && info.ClientInfo != nil {
+		return userconfig.WithCaller(ctx, info.ClientInfo.Name)
+	}
+	if session, ok := server.ClientSessionFromContext(ctx).(server.SessionWithClientInfo); ok {
+		return userconfig.WithCaller(ctx, session.GetClientInfo().Name)
+	}
+	return ctx
+}
 
 // notifier sends progress to a client that asked for it.
 type notifier struct {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -26,7 +27,7 @@ func agentsCommand(a *app) *cobra.Command {
 		GroupID: groupSetup,
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			agents := listAgents()
+			agents := slices.DeleteFunc(listEverything(), func(agent agentListing) bool { return agent.Tier == 0 })
 			return a.show(struct {
 				Agents []agentListing `json:"agents"`
 			}{agents}, func(p *printer) {
@@ -40,11 +41,10 @@ func agentsCommand(a *app) *cobra.Command {
 	}
 }
 
-func listAgents() (agents []agentListing) {
+// listEverything lists the agents, and as tier 0 the tools around them.
+func listEverything() (agents []agentListing) {
 	for _, tool := range tools.All() {
-		if tool.Tier > 0 {
-			agents = append(agents, agentListing{tool.Name, tool.Tier, tool.Capabilities(), tool.Description})
-		}
+		agents = append(agents, agentListing{tool.Name, tool.Tier, tool.Capabilities(), tool.Description})
 	}
 	return agents
 }

@@ -45,6 +45,8 @@ type app struct {
 	rootFlag string
 	// exit is the exit code of a command that did its work, such as 1 for FAIL.
 	exit int
+	// errorExit, if set, is the exit code of an error other than wrong usage.
+	errorExit int
 
 	started time.Time
 	command string
@@ -73,7 +75,10 @@ func (a *app) run(ctx context.Context, args []string) int {
 		}
 	}
 	a.showError(err)
-	return max(a.exit, fault.Exit(err))
+	if a.errorExit != 0 && fault.Exit(err) != fault.ExitUsage {
+		return a.errorExit
+	}
+	return fault.Exit(err)
 }
 
 func (a *app) rootCommand() *cobra.Command {

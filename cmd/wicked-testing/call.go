@@ -83,13 +83,13 @@ func (a *app) startServer(command string) (*harness.Session, error) {
 		if err != nil {
 			return nil, err
 		}
-		return harness.Start(a.ctx, []string{self, "serve", "--root", a.rootFlag}, a.stderr)
+		return harness.Start(a.ctx, []string{self, "serve", "--root", a.rootFlag}, nil, a.stderr)
 	}
 	argv, err := shell.Fields(command, nil)
 	if err != nil || len(argv) == 0 {
 		return nil, fault.Usage("--server %q is not a command", command).WithFix("give a program and its arguments, quoted as in a shell")
 	}
-	return harness.Start(a.ctx, argv, a.stderr)
+	return harness.Start(a.ctx, argv, nil, a.stderr)
 }
 
 func (a *app) listTools(session *harness.Session) error {

@@ -42,7 +42,7 @@ func (a *app) show(data any, text func(*printer)) error {
 func (a *app) showEnvelope(e envelope, text func(*printer)) error {
 	a.status.clear()
 	if a.json {
-		return a.printEnvelope(e)
+		return a.printJSON(a.withMeta(e))
 	}
 	p := &printer{colour: isTerminal(a.stdout) && os.Getenv("NO_COLOR") == ""}
 	text(p)
@@ -52,20 +52,20 @@ func (a *app) showEnvelope(e envelope, text func(*printer)) error {
 
 func (a *app) showError(err error) {
 	if a.json {
-		_ = a.printEnvelope(envelope{Code: fault.Code(err), Error: err.Error()})
+		_ = a.printJSON(a.withMeta(envelope{Code: fault.Code(err), Error: err.Error()}))
 		return
 	}
 	_, _ = fmt.Fprintf(a.stderr, "%s: %s (%s)\n", version.Name, textfile.Plain(err.Error()), fault.Code(err))
 }
 
-func (a *app) printEnvelope(e envelope) error {
+func (a *app) withMeta(e envelope) envelope {
 	e.Meta = meta{
 		Command:       version.Name + ":" + a.command,
 		DurationMS:    time.Since(a.started).Milliseconds(),
 		SchemaVersion: 1,
 	}
 	e.Meta.StoreMode, e.Meta.Notices = a.status.heard()
-	return a.printJSON(e)
+	return e
 }
 
 func (a *app) printJSON(v any) error {

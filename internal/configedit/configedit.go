@@ -4,6 +4,7 @@ package configedit
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"slices"
 	"unicode/utf8"
@@ -15,8 +16,8 @@ type Edit interface {
 	Apply(text []byte, undo *Undo) ([]byte, error)
 	// Revert removes the entry. With an empty undo it still does, but may leave an empty container behind.
 	Revert(text []byte, undo Undo) ([]byte, error)
-	// Present reports whether the text has the entry.
-	Present(text []byte) (bool, error)
+	// Read returns the entry as standard JSON, or nil if the text lacks it.
+	Read(text []byte) (json.RawMessage, error)
 }
 
 // Undo is what a file was like before the first Apply. It holds nothing of other entries.

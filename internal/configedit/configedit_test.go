@@ -43,7 +43,7 @@ func roundTrip(t *testing.T, edit Edit, original []byte) bool {
 	if err != nil {
 		return false
 	}
-	if present, err := edit.Present(applied); !present || err != nil {
+	if entry, err := edit.Read(applied); entry == nil || err != nil {
 		t.Fatalf("no entry (%v) in %q", err, applied)
 	}
 	if again, err := edit.Apply(applied, &undo); err != nil || !bytes.Equal(again, applied) {

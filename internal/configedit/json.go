@@ -23,13 +23,7 @@ type JSON struct {
 	Owned []string
 }
 
-// Present implements Edit.
-func (e JSON) Present(text []byte) (bool, error) {
-	raw, err := e.Read(text)
-	return raw != nil, err
-}
-
-// Read returns the entry as standard JSON, or nil.
+// Read implements Edit.
 func (e JSON) Read(text []byte) (raw json.RawMessage, err error) {
 	_, err = onBody(text, func(body []byte) ([]byte, error) {
 		at, err := e.locate(body)

@@ -2,6 +2,7 @@ package configedit
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -29,13 +30,21 @@ type expression struct {
 	key []string
 }
 
-func parseTOML(body []byte) ([]expression, error) {
-	if err := toml.Unmarshal(body, new(map[string]any)); err != nil {
-		if decode, ok := errors.AsType[*toml.DecodeError](err); ok {
-			line, _ := decode.Position()
-			return nil, fmt.Errorf("it is not valid TOML: line %d: %w", line, err)
-		}
+func decodeTOML(body []byte) (document map[string]any, err error) {
+	err = toml.Unmarshal(body, &document)
+	if decode, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := decode.Position()
+		err = fmt.Errorf("line %d: %w", line, err)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("it is not valid TOML: %w", err)
+	}
+	return document, nil
+}
+
+func parseTOML(body []byte) ([]expression, error) {
+	if _, err := decodeTOML(body); err != nil {
+		return nil, err
 	}
 	parser := unstable.Parser{KeepComments: true}
 	parser.Reset(body)
@@ -83,10 +92,16 @@ func (e TOML) own(body []byte) ([]expression, error) {
 	}), err
 }
 
-// Present implements Edit.
-func (e TOML) Present(text []byte) (bool, error) {
-	own, err := e.own(bytes.TrimPrefix(text, byteOrderMark))
-	return len(own) > 0, err
+// Read implements Edit.
+func (e TOML) Read(text []byte) (json.RawMessage, error) {
+	node, err := decodeTOML(bytes.TrimPrefix(text, byteOrderMark))
+	for _, name := range e.Table {
+		node, _ = node[name].(map[string]any)
+	}
+	if node == nil {
+		return nil, err
+	}
+	return json.Marshal(node)
 }
 
 // Apply implements Edit.

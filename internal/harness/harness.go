@@ -24,11 +24,13 @@ const handshakeTimeout = 60 * time.Second
 // Session is a connection to a server that Start started.
 type Session struct{ client *client.Client }
 
-// Start runs argv as a server and shakes hands. The server's stderr goes to diagnostics.
-func Start(ctx context.Context, argv []string, diagnostics io.Writer) (*Session, error) {
+// Start runs argv as a server and shakes hands. env is added to its environment, and its stderr goes to diagnostics.
+func Start(ctx context.Context, argv, env []string, diagnostics io.Writer) (*Session, error) {
 	// Not tied to ctx: when its stdin closes, the server stops and records its own work.
 	command := func(_ context.Context, name string, _, args []string) (*exec.Cmd, error) {
-		return exec.Command(name, args...), nil
+		cmd := exec.Command(name, args...)
+		cmd.Env = append(cmd.Environ(), env...)
+		return cmd, nil
 	}
 	c := client.NewClient(transport.NewStdioWithOptions(argv[0], nil, argv[1:],
 		transport.WithCommandFunc(command), transport.WithCommandStderrWriter(diagnostics)))

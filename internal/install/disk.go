@@ -21,6 +21,24 @@ type Change struct {
 	Path string `json:"path"`
 	// Action is created, updated, removed, restored, replaced (somebody else's, put back by uninstall), or kept (edited by the user).
 	Action string `json:"action"`
+	// Routine is set for a plain change to a file that is wholly ours.
+	Routine bool `json:"-"`
+}
+
+// Why explains an action that a user would not expect.
+func (c Change) Why() string {
+	switch c.Action {
+	case "kept":
+		return " (you have edited it; --force overrides)"
+	case "replaced":
+		return " (uninstall puts the old one back)"
+	}
+	return ""
+}
+
+func (d *disk) record(path, action string) {
+	_, isOurFile := d.book.Files[path]
+	d.changes = append(d.changes, Change{path, action, isOurFile && action != "kept" && action != "replaced"})
 }
 
 // disk makes every change, and keeps the receipts. In a dry run it only lists the changes.
@@ -72,7 +90,7 @@ func read(path string) ([]byte, error) {
 
 // write keeps a file's mode, and writes through a link, as dotfile managers need.
 func (d *disk) write(path string, text []byte, action string) error {
-	d.changes = append(d.changes, Change{path, action})
+	d.record(path, action)
 	if d.dryRun {
 		return nil
 	}
@@ -96,7 +114,7 @@ func (d *disk) write(path string, text []byte, action string) error {
 
 // remove also removes the folders above that we made, or that are named for us, once they are empty.
 func (d *disk) remove(path string) error {
-	d.changes = append(d.changes, Change{path, "removed"})
+	d.record(path, "removed")
 	if d.dryRun {
 		return nil
 	}
@@ -186,7 +204,7 @@ func (d *disk) addFile(path string, text []byte) error {
 		return err
 	}
 	if d.edited(path, before) && !bytes.Equal(before, text) {
-		d.changes = append(d.changes, Change{path, "kept"})
+		d.record(path, "kept")
 		return nil
 	}
 	receipt, written := d.book.Files[path]
@@ -217,7 +235,7 @@ func (d *disk) removeFile(path string) error {
 	receipt, written := d.book.Files[path]
 	switch {
 	case d.edited(path, text):
-		d.changes = append(d.changes, Change{path, "kept"})
+		d.record(path, "kept")
 		return nil
 	case receipt.Replaced != nil:
 		err = d.write(path, receipt.Replaced, "restored")

@@ -84,8 +84,8 @@ func (t Target) serverEntry(program string) entry {
 
 func (e entry) present() bool {
 	text, _ := read(e.file)
-	present, _ := e.edit.Present(text)
-	return present
+	found, _ := e.edit.Read(text)
+	return found != nil
 }
 
 func (t Target) registered() bool { return t.serverEntry("").present() }
