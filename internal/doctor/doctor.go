@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/wicked-testing/wicked-testing/internal/git"
 	"github.com/wicked-testing/wicked-testing/internal/keys"
 	"github.com/wicked-testing/wicked-testing/internal/model"
+	"github.com/wicked-testing/wicked-testing/internal/proc"
 )
 
 // The statuses of a check.
@@ -36,6 +38,23 @@ func Run(ctx context.Context, root string) []Check {
 
 func failed(name string, err error, fix string) Check {
 	return Check{Name: name, Status: Fail, Message: err.Error(), Fix: fix}
+}
+
+func checkBash(ctx context.Context) Check {
+	const fix = "install bash 3.2 or later; on Windows, Git Bash"
+	bash, err := proc.Bash()
+	if err != nil {
+		return failed("bash", err, "")
+	}
+	result, err := proc.Run(ctx, proc.Command{Argv: []string{bash, "-c", `echo "$BASH_VERSION"`}, Timeout: time.Minute})
+	if err != nil {
+		return failed("bash", err, fix)
+	}
+	var major, minor int
+	if _, err := fmt.Sscanf(string(result.Stdout), "%d.%d", &major, &minor); err != nil || major*100+minor < 302 {
+		return failed("bash", fmt.Errorf("%s gives its version as %.40q", bash, result.Stdout), fix)
+	}
+	return Check{Name: "bash", Status: OK, Message: fmt.Sprintf("%s, version %d.%d", bash, major, minor)}
 }
 
 func checkGit(ctx context.Context) Check {
