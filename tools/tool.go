@@ -23,7 +23,7 @@ type Tool struct {
 	// Tier is 1 for the 16 public agents, and 0 for other tools.
 	Tier int
 
-	// records is set when a call changes something although its handler cannot, as when the pipeline records a review.
+	// records is set when a call changes something although its handler holds no grant to.
 	records bool
 	// rootless is set for a tool that needs no project.
 	rootless bool
@@ -37,6 +37,23 @@ var registry []*Tool
 
 // declare registers a tool. G is its struct of grant handles, and so its profile; In gives its input schema.
 func declare[G, In, Out any](t Tool, handler func(context.Context, G, In) (Out, error)) {
+	register(t, handler, func(_ context.Context, _ *grant.Scope, out Out) (any, error) { return out, nil })
+}
+
+// declareRecorded registers an agent that may not write what it finds. Once its handler has returned,
+// the pipeline's record function stores the finding, with grants of its own that the agent never holds.
+func declareRecorded[G, R, In, Found, Out any](
+	t Tool, handler func(context.Context, G, In) (Found, error), record func(context.Context, R, Found) (Out, error),
+) {
+	t.records = true
+	register(t, handler, func(ctx context.Context, scope *grant.Scope, found Found) (any, error) {
+		return record(ctx, grant.Issue[R](scope), found)
+	})
+}
+
+func register[G, In, Found any](
+	t Tool, handler func(context.Context, G, In) (Found, error), finish func(context.Context, *grant.Scope, Found) (any, error),
+) {
 	t.profile = grant.Profile[G]
 	t.input = sync.OnceValue(func() *inputSchema { return reflectInput(reflect.TypeFor[In]()) })
 	t.handle = func(ctx context.Context, scope *grant.Scope, args arguments) (any, error) {
@@ -44,12 +61,14 @@ func declare[G, In, Out any](t Tool, handler func(context.Context, G, In) (Out, 
 		if err := args.decode(t.Name, &in); err != nil {
 			return nil, err
 		}
-		return handler(context.WithValue(ctx, scopeKey{}, scope), grant.Issue[G](scope), in)
+		found, err := handler(ctx, grant.Issue[G](scope), in)
+		if err != nil {
+			return nil, err
+		}
+		return finish(ctx, scope, found)
 	}
 	registry = append(registry, &t)
 }
-
-type scopeKey struct{}
 
 // All lists the tools by name.
 func All() []*Tool {

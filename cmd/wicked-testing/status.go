@@ -54,8 +54,8 @@ func (s *statusLine) Notice(message string) {
 	}
 }
 
-// LedgerOpened implements grant.LedgerWatcher, for the envelope's store_mode.
-func (s *statusLine) LedgerOpened(mode string) {
+// LedgerUsed implements grant.LedgerWatcher, for the envelope's store_mode.
+func (s *statusLine) LedgerUsed(mode string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.storeMode = mode

@@ -6,10 +6,11 @@ package grant
 
 import (
 	"context"
-	"errors"
 	"reflect"
 	"slices"
 	"sync"
+
+	"github.com/wicked-testing/wicked-testing/store"
 )
 
 // Capability is one thing that a tool may do.
@@ -36,25 +37,12 @@ type Scope struct {
 	ctx  context.Context
 	root string
 
-	mu      sync.Mutex
-	closers []func() error
-	ledger  ledgerState
+	mu     sync.Mutex
+	ledger *store.Ledger
 }
 
 // NewScope starts a call on the project at root. Notices go to ctx's listener.
 func NewScope(ctx context.Context, root string) *Scope { return &Scope{ctx: ctx, root: root} }
-
-// Close releases what the handles opened.
-func (s *Scope) Close() error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	var err error
-	for _, closeOne := range slices.Backward(s.closers) {
-		err = errors.Join(err, closeOne())
-	}
-	s.closers, s.ledger = nil, ledgerState{}
-	return err
-}
 
 // bound ties a handle to its scope. A handle that was not issued has none, and cannot be used.
 type bound struct{ scope *Scope }
