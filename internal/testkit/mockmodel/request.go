@@ -36,6 +36,22 @@ func (r Request) LastResult() string {
 	return r.Results[len(r.Results)-1]
 }
 
+// Offers reports whether a tool with this name, after any prefix of the CLI's, is on offer.
+func (r Request) Offers(name string) bool { return r.offered(name) != "" }
+
+// offered is the client's name for a tool. Some CLIs turn hyphens into underscores.
+func (r Request) offered(name string) string {
+	if slices.Contains(r.Tools, name) {
+		return name
+	}
+	for _, tool := range r.Tools {
+		if strings.HasSuffix(strings.ReplaceAll(tool, "-", "_"), "_"+strings.ReplaceAll(name, "-", "_")) {
+			return tool
+		}
+	}
+	return ""
+}
+
 // wireTool is a tool, or a group of tools, in any of the protocols.
 type wireTool struct {
 	Type, Name           string
@@ -138,13 +154,7 @@ type wireCall struct {
 
 func (r Request) resolve(calls []ToolCall) (resolved []wireCall) {
 	for i, call := range calls {
-		name, args := call.Name, []byte("{}")
-		// Some CLIs turn a name's hyphens into underscores.
-		suffix := strings.ReplaceAll(name, "-", "_")
-		at := slices.IndexFunc(r.Tools, func(tool string) bool { return strings.HasSuffix(strings.ReplaceAll(tool, "-", "_"), suffix) })
-		if at >= 0 && !slices.Contains(r.Tools, name) {
-			name = r.Tools[at]
-		}
+		name, args := cmp.Or(r.offered(call.Name), call.Name), []byte("{}")
 		if call.Args != nil {
 			args, _ = json.Marshal(call.Args)
 		}
