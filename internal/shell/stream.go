@@ -1,0 +1,112 @@
+package shell
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+	"time"
+)
+
+const (
+	// escapeGrace is how long a process that escaped the kill may hold a script's output open.
+	escapeGrace = 5 * time.Second
+	// outputGrace lets a script's output be complete when Run returns, unless a background process holds it.
+	outputGrace = 20 * time.Millisecond
+)
+
+// ErrFlood from a script's writer closes the stream, so that the script's next write fails.
+var ErrFlood = errors.New("too much output")
+
+var buffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}
+
+// stream carries one script's stdout or stderr. Each has its own, so that what a background
+// process writes later is never taken for a later step's.
+type stream struct {
+	channel *channel
+	done    chan struct{}
+
+	mu  sync.Mutex
+	to  io.WriteCloser
+	err error
+}
+
+// openStreams returns the redirections for a script, and what to call when it has ended.
+func (s *Session) openStreams(script Script) (redirects string, finish func(), err error) {
+	if script.Stdout == nil {
+		return " >/dev/null", func() {}, nil
+	}
+	first := len(s.streams)
+	finish = func() {
+		limit := time.Now().Add(outputGrace)
+		for _, st := range s.streams[first:] {
+			st.channel.release()
+		}
+		for _, st := range s.streams[first:] {
+			st.endsBy(limit)
+		}
+	}
+	for i, to := range []io.WriteCloser{script.Stdout, script.Stderr} {
+		path := s.path(fmt.Sprintf("output.%d.%d", s.scripts, i+1))
+		channel, err := openChannel(path)
+		if err != nil {
+			finish()
+			return "", nil, err
+		}
+		st := &stream{channel: channel, to: to, done: make(chan struct{})}
+		go st.copy()
+		s.streams = append(s.streams, st)
+		redirects += fmt.Sprintf(" %d>|%s", i+1, quote(path))
+	}
+	return redirects, finish, nil
+}
+
+func (st *stream) copy() {
+	buffer := buffers.Get().(*[64 << 10]byte)
+	defer buffers.Put(buffer)
+	for {
+		n, err := st.channel.read(buffer[:])
+		if err != nil || !st.write(buffer[:n]) {
+			break
+		}
+	}
+	st.channel.close()
+	st.closeWriter()
+	close(st.done)
+}
+
+func (st *stream) write(p []byte) bool {
+	st.mu.Lock()
+	defer st.mu.Unlock()
+	if st.to == nil {
+		return false
+	}
+	_, err := st.to.Write(p)
+	if !errors.Is(err, ErrFlood) {
+		st.err = err
+	}
+	return err == nil
+}
+
+func (st *stream) closeWriter() {
+	st.mu.Lock()
+	defer st.mu.Unlock()
+	if st.to != nil {
+		st.err, st.to = errors.Join(st.err, st.to.Close()), nil
+	}
+}
+
+func (st *stream) endsBy(deadline time.Time) {
+	select {
+	case <-st.done:
+	case <-time.After(time.Until(deadline)):
+	}
+}
+
+// wait returns once the writer is closed.
+func (st *stream) wait(deadline time.Time) error {
+	st.channel.finish()
+	st.endsBy(deadline)
+	st.closeWriter()
+	return st.err
+}
