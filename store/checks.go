@@ -13,6 +13,9 @@ var (
 	taskStatuses = []string{TaskOpen, TaskInProgress, TaskDone, TaskBlocked}
 )
 
+// CheckTaskStatus refuses a word that is not a task's status.
+func CheckTaskStatus(status string) error { return checkStatus(status, taskStatuses) }
+
 func checkStatus(status string, allowed []string) error {
 	if slices.Contains(allowed, status) {
 		return nil

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/wicked-testing/wicked-testing/internal/stamp"
 	"github.com/wicked-testing/wicked-testing/internal/textfile"
@@ -14,6 +15,8 @@ const (
 	recordSuffix  = ".json"
 	pendingSuffix = ".tmp.0"
 	maxRecordSize = 64 << 20
+	// clockLag is how far a file's time can trail the clock, as the system stamps files from a coarser one.
+	clockLag = 20 * time.Millisecond
 )
 
 // file is a record file as it was read.
@@ -49,7 +52,7 @@ func (l *Ledger) readFile(t *table, name string) *file {
 	}
 	if f.doc.text("created_at") == "" {
 		if info, err := os.Lstat(path); err == nil {
-			f.modified = stamp.Format(info.ModTime())
+			f.modified = stamp.Format(info.ModTime().Add(clockLag))
 		}
 	}
 	return f

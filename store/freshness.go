@@ -23,7 +23,8 @@ type state struct {
 }
 
 // editsSQL changes whenever anyone changes the seven tables or the schema.
-const editsSQL = "(SELECT (SELECT schema_version FROM pragma_schema_version) || '/' || sum(edits) FROM wt_counts)"
+const editsSQL = `(SELECT (SELECT schema_version FROM pragma_schema_version) || '/' ||
+	(SELECT max(version) FROM schema_migrations) || '/' || sum(edits) FROM wt_counts)`
 
 func (l *Ledger) observe() (state, error) {
 	var now state
@@ -48,7 +49,7 @@ func (s state) hasRecords() bool { return strings.Trim(s.folders, ",") != "" }
 
 // reflected is the state that the index last agreed with. intact is false if it has been changed behind our back.
 func (x *index) reflected() (s state, intact bool, err error) {
-	err = x.one("SELECT generation, intents, folders, version = ? AND edits IS "+editsSQL+" FROM wt_state",
+	err = x.one("SELECT generation, intents, folders, version = ? AND edits IS "+editsSQL+" AND edits NOTNULL FROM wt_state",
 		[]any{derivedVersion}, &s.generation, &s.intents, &s.folders, &intact)
 	return s, intact, err
 }

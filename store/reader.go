@@ -26,7 +26,9 @@ type Reader struct {
 // Filter narrows a listing, which is newest first. Empty fields, and those that a record lacks, do not narrow it.
 type Filter struct {
 	ProjectID, ScenarioID, RunID, Name, Status string
-	// Since is inclusive, and compared with a run's start, a task's last update, or else the record's creation.
+	// Project is a project's name.
+	Project string
+	// Since is a date or a time. It is inclusive, and compared with a run's start, a task's last update, or else the record's creation.
 	Since string
 	// Deleted also lists soft-deleted records, such as archived scenarios.
 	Deleted bool
@@ -105,8 +107,11 @@ func get[T any, P recordOf[T]](r *Reader, id string) (P, error) {
 }
 
 func list[T any, P recordOf[T]](r *Reader, f Filter) (records []P, err error) {
-	query, args := f.selectIDs(P(nil).table())
 	err = r.read(func() error {
+		query, args, err := f.selectIDs(r.ledger.index, P(nil).table())
+		if err != nil {
+			return err
+		}
 		ids, err := r.ledger.index.texts(query, args...)
 		records = make([]P, len(ids))
 		for i, id := range ids {
@@ -123,8 +128,15 @@ func list[T any, P recordOf[T]](r *Reader, f Filter) (records []P, err error) {
 	return records, nil
 }
 
-func (f Filter) selectIDs(t *table) (string, []any) {
+func (f Filter) selectIDs(x *index, t *table) (string, []any, error) {
 	var c conditions
+	since, err := storedTime(f.Since)
+	if t == tasks && f.Status != "" && err == nil {
+		err = CheckTaskStatus(f.Status)
+	}
+	if t != projects && t != verdicts && err == nil {
+		err = c.addNamed(x, "t.project_id", projects, f.Project)
+	}
 	from, time, tie := t.sqlName()+" t", "t.created_at", "t.rowid DESC"
 	switch {
 	case t == runs:
@@ -141,12 +153,12 @@ func (f Filter) selectIDs(t *table) (string, []any) {
 	for _, column := range t.columns {
 		c.addIfSet("t."+column.name+" = ?", wanted[column.name])
 	}
-	c.addIfSet(time+" >= ?", f.Since)
+	c.addIfSet(time+" >= ?", since)
 	if !f.Deleted {
 		c.add("t.deleted = 0")
 	}
 	return "SELECT t.id FROM " + from + c.where() + " ORDER BY " + time + " DESC, " + tie + " LIMIT ? OFFSET ?",
-		append(c.args, cmp.Or(f.Limit, -1), f.Offset)
+		append(c.args, cmp.Or(f.Limit, -1), f.Offset), err
 }
 
 // load fills a record from the open batch, or else from its file.

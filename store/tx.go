@@ -30,7 +30,7 @@ func (tx *Tx) EnsureProject(name string) (p *Project, err error) {
 			return nil, err
 		}
 	}
-	id, err := tx.findNamed(projects, "", name)
+	id, err := tx.ledger.index.findNamed(projects, "", name)
 	if err != nil {
 		return nil, err
 	}
@@ -39,15 +39,6 @@ func (tx *Tx) EnsureProject(name string) (p *Project, err error) {
 		return p, tx.add(p)
 	}
 	return update(tx, id, func(p *Project) error { p.Deleted = false; return nil })
-}
-
-// findNamed gives the id that a name stands for, or "". Among duplicates that is the oldest live one.
-func (tx *Tx) findNamed(t *table, projectID, name string) (id string, err error) {
-	var c conditions
-	c.add("name = ?", name)
-	c.addIfSet("+project_id = ?", projectID)
-	err = tx.ledger.index.one("SELECT id FROM "+t.name+c.where()+" ORDER BY deleted, created_at, id LIMIT 1", c.args, &id)
-	return id, err
 }
 
 func (tx *Tx) defaultProject(id *string) error {
@@ -66,7 +57,7 @@ func (tx *Tx) AddStrategy(s *Strategy) error {
 	if err := tx.defaultProject(&s.ProjectID); err != nil {
 		return err
 	}
-	id, err := tx.findNamed(strategies, s.ProjectID, s.Name)
+	id, err := tx.ledger.index.findNamed(strategies, s.ProjectID, s.Name)
 	if err != nil {
 		return err
 	}
@@ -82,7 +73,7 @@ func (tx *Tx) EnsureScenario(s *Scenario) error {
 	if err := tx.defaultProject(&s.ProjectID); err != nil {
 		return err
 	}
-	id, err := tx.findNamed(scenarios, s.ProjectID, s.Name)
+	id, err := tx.ledger.index.findNamed(scenarios, s.ProjectID, s.Name)
 	if err != nil {
 		return err
 	}
@@ -159,7 +150,7 @@ func (tx *Tx) AddVerdict(v *Verdict) error {
 // AddTask adds a task, by default an open one.
 func (tx *Tx) AddTask(t *Task) error {
 	t.Status = cmp.Or(t.Status, TaskOpen)
-	if err := errors.Join(checkStatus(t.Status, taskStatuses), tx.defaultProject(&t.ProjectID)); err != nil {
+	if err := errors.Join(CheckTaskStatus(t.Status), tx.defaultProject(&t.ProjectID)); err != nil {
 		return err
 	}
 	return tx.add(t)
@@ -168,11 +159,13 @@ func (tx *Tx) AddTask(t *Task) error {
 // UpdateTask edits a task, unless only a person may: see [Task.NeedsPerson].
 func (tx *Tx) UpdateTask(id string, edit func(*Task)) (*Task, error) {
 	return update(tx, id, func(t *Task) error {
-		if t.NeedsPerson() {
-			return fault.New(CodeNeedsPerson, "task %s is a %s, which only a person may change or close", id, cmp.Or(t.Kind, KindQuarantine)).
-				WithFix("ask the user to settle it in a terminal")
+		if !t.NeedsPerson() {
+			if err := editTask(t, edit); err != nil || !t.NeedsPerson() {
+				return err
+			}
 		}
-		return editTask(t, edit)
+		return fault.New(CodeNeedsPerson, "only a person may change or close a %s, such as task %s", cmp.Or(t.Kind, KindQuarantine), id).
+			WithFix("ask the user to settle it in a terminal")
 	})
 }
 
@@ -191,7 +184,7 @@ func editTask(t *Task, edit func(*Task)) error {
 	if edit(t); t.Status == before {
 		return nil
 	}
-	return checkStatus(t.Status, taskStatuses)
+	return CheckTaskStatus(t.Status)
 }
 
 func (tx *Tx) add(r Record) error {
