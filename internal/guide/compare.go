@@ -31,8 +31,8 @@ func (c *Check) Unlisted(list, tests []Test) []Test {
 	return slices.DeleteFunc(slices.Clone(tests), func(test Test) bool { return listed[c.Listed(test)] > 0 })
 }
 
-// ExactlyTheRest says how rest differs from all less the deselected tests, or gives nil.
-func (c *Check) ExactlyTheRest(all, deselected, rest []Test) error {
+// exactlyTheRest says how rest differs from all less the deselected tests, or gives nil.
+func (c *Check) exactlyTheRest(all, deselected, rest []Test) error {
 	want, got := tally(all), tally(rest)
 	for _, test := range deselected {
 		want[c.Listed(test)] = max(want[c.Listed(test)]-1, 0)

@@ -156,7 +156,9 @@ func (c *Check) Label() string { return path.Join(c.Dir(), c.Name) }
 func (c *Check) IsTest() bool { return c.List != nil }
 
 // RunsAt reports whether the check belongs to a stage.
-func (c *Check) RunsAt(stage string) bool { return len(c.Stage) == 0 || slices.Contains(c.Stage, stage) }
+func (c *Check) RunsAt(stage string) bool {
+	return len(c.Stage) == 0 || slices.Contains(c.Stage, stage)
+}
 
 // MeansFailure reports whether an exit code is one of those that mean tests failed.
 func (c *Check) MeansFailure(exit int) bool { return slices.Contains(c.FailedExit, exit) }
