@@ -12,17 +12,23 @@ import (
 // detect gives the checks of the packages that the guide does not cover.
 func (s *session) detect() (checks []planned) {
 	var tested []packages.Package
-	for _, p := range packages.Find(s.Root, s.tree.Paths()) {
+	all := packages.Find(s.Root, s.tree.Paths())
+	for _, p := range all {
 		if slices.ContainsFunc(tested, func(outer packages.Package) bool { return outer.Contains(p) }) {
 			continue
 		}
-		own := detectIn(p)
+		var own []planned
+		if !s.covers(p.Dir) {
+			own = detectIn(p)
+		}
+		// A workspace's own test command would run again, by exit code alone, the members that the guide names.
+		if slices.ContainsFunc(all, func(member packages.Package) bool { return p.Contains(member) && s.covers(member.Dir) }) {
+			own = slices.DeleteFunc(own, func(c planned) bool { return c.Name == "test" && p.Kind == packages.Node && !p.HasOwnTests(all) })
+		}
 		if s.covers(p.Dir) || slices.ContainsFunc(own, func(c planned) bool { return c.Name == "test" }) {
 			tested = append(tested, p)
 		}
-		if !s.covers(p.Dir) {
-			checks = append(checks, own...)
-		}
+		checks = append(checks, own...)
 	}
 	if s.covers(".") {
 		return checks
@@ -48,7 +54,7 @@ func detectIn(p packages.Package) []planned {
 	case packages.Node:
 		return detectNode(p)
 	case packages.Go:
-		return []planned{detected(p.Dir, "test", "go", "test", "./...")}
+		return []planned{detected(p.Dir, "test", "go", "test", "-count=1", "./...")}
 	case packages.Cargo:
 		return []planned{
 			detected(p.Dir, "cargo-fmt-check", "cargo", "fmt", "--all", "--check"),

@@ -104,6 +104,7 @@ func ids(tests []guide.Test) (names []string) {
 // conclude sums up the checks.
 func (r *Result) conclude() {
 	r.Verdict, r.Status, r.Outcome, r.Reasons = verdict.Pass, "passed", Pass, []string{}
+	r.Next = "The floor holds."
 	for _, d := range r.Checks {
 		r.absorb(d)
 	}

@@ -8,10 +8,10 @@ import (
 	"github.com/wicked-testing/wicked-testing/internal/guide"
 )
 
-const (
-	settingsPath = ".wicked/checks.json"
-	maxTimeoutS  = 14400
-)
+const settingsPath = ".wicked/checks.json"
+
+// MaxTimeoutS is the longest that a command may be given, in seconds.
+const MaxTimeoutS = 14400
 
 // settings adjust the checks that are detected in the root folder. A command is an argv, a string to split at
 // spaces, or false for none.
@@ -39,7 +39,7 @@ func loadSettings(text []byte) (s settings, err error) {
 			problems = append(problems, string(command)+" is not an argv, a command or false")
 		}
 	}
-	if s.TimeoutS != nil && (*s.TimeoutS < 1 || *s.TimeoutS > maxTimeoutS) {
+	if s.TimeoutS != nil && (*s.TimeoutS < 1 || *s.TimeoutS > MaxTimeoutS) {
 		problems = append(problems, "timeout_s must be from 1 to 14400")
 	}
 	if len(problems) > 0 {

@@ -42,7 +42,7 @@ func Lint(text []byte, draft bool) Findings {
 func (f *Findings) LintAgainst(root string, files []string) {
 	errs, warnings := (*notes)(&f.Errors), (*notes)(&f.Warnings)
 	for _, glob := range f.Guide.DerivedFrom {
-		errs.addIf(firstMatch([]string{glob}, files) == "", "derivedFrom %q matches no file", glob)
+		errs.addIf(firstMatch([]string{glob}, files) == "" && !diskfile.Exists(filepath.Join(root, glob)), "derivedFrom %q matches no file", glob)
 	}
 	for _, c := range f.Guide.Checks {
 		dir := filepath.Join(root, c.Dir())
@@ -121,7 +121,8 @@ func (c *Check) warnings() notes {
 	for _, piece := range c.commands() {
 		if len(piece.argv) > 0 {
 			program := strings.TrimSuffix(path.Base(piece.argv[0]), ".exe")
-			n.addIf(slices.Contains([]string{"sh", "bash", "zsh", "dash", "cmd", "powershell", "pwsh"}, program), "%s starts a shell, so added tokens reach the runner only if the script passes them on", piece.name)
+			isShell := slices.Contains([]string{"sh", "bash", "zsh", "dash", "cmd", "powershell", "pwsh"}, program)
+			n.addIf(isShell && !mentions(piece.argv, "${1"), "%s starts a shell, so added tokens reach the runner only if the script passes them on", piece.name)
 			n.addIf(len(piece.argv) == 1 && strings.Contains(piece.argv[0], " "), "%s is one token with spaces; no shell will split it", piece.name)
 		}
 	}

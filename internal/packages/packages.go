@@ -55,12 +55,16 @@ type NodeManifest struct {
 
 var (
 	pythonTest        = lazyre.New(`(?:^|/)(?:test_[^/]*|[^/]*_test)\.py$`)
+	nodeTest          = lazyre.New(`(?:\.test|\.spec|(?:^|/)__tests__/[^/]*)\.[cm]?[jt]sx?$`)
 	cargoWorkspace    = lazyre.New(`(?m)^\s*\[workspace[\].]`)
 	pythonPathSetting = lazyre.New(`(?m)^\s*pythonpath\s*=`)
 )
 
 // IsPythonTest reports whether pytest would collect a file of this name.
 func IsPythonTest(file string) bool { return pythonTest().MatchString(file) }
+
+// IsNodeTest reports whether jest or vitest would run a file of this name.
+func IsNodeTest(file string) bool { return nodeTest().MatchString(file) }
 
 // Find lists the packages among a project's files, those nearer the root first.
 func Find(root string, files []string) (found []Package) {
@@ -138,6 +142,15 @@ func (p Package) Text(file string) string {
 // Contains reports whether running p's tests runs other's too.
 func (p Package) Contains(other Package) bool {
 	return p.Workspace && p.Kind == other.Kind && p.Dir != other.Dir && (p.Dir == "." || strings.HasPrefix(other.Dir, p.Dir+"/"))
+}
+
+// HasOwnTests reports whether a Node package has test files that belong to none of its members.
+func (p Package) HasOwnTests(all []Package) bool {
+	return slices.ContainsFunc(p.Files, func(file string) bool {
+		return IsNodeTest(file) && !slices.ContainsFunc(all, func(member Package) bool {
+			return p.Contains(member) && strings.HasPrefix(path.Join(p.Dir, file), member.Dir+"/")
+		})
+	})
 }
 
 // HasScript reports whether package.json has a script of this name, other than the stub that npm init writes.
