@@ -1,6 +1,9 @@
 package lexer
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // File is a lexed source file. Its methods take indexes into Tokens, and accept ones out of range.
 type File struct {
@@ -115,4 +118,24 @@ func (f *File) Path(i int) (string, int) {
 func (f *File) IsMember(i int) bool {
 	before := f.Code(i - 1)
 	return before == "." || before == "?." || before == "::"
+}
+
+// Find is the index of the first of texts in the span that is outside brackets, or -1.
+func (f *File) Find(span Span, texts ...string) int {
+	for i := span.Start; i < span.End; i = f.Next(i) {
+		if slices.Contains(texts, f.Code(i)) {
+			return i
+		}
+	}
+	return -1
+}
+
+// Mentions reports whether any of texts is code anywhere in the span.
+func (f *File) Mentions(span Span, texts ...string) bool {
+	for i := span.Start; i < span.End; i++ {
+		if slices.Contains(texts, f.Code(i)) {
+			return true
+		}
+	}
+	return false
 }
