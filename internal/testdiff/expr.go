@@ -183,7 +183,7 @@ func (e expr) isConstructor() bool {
 		return false
 	}
 	for i := open; i < e.End; i++ {
-		if _, ok := e.variable(i); ok {
+		if _, ok := e.variable(i); ok && !e.isRow(i) && !e.Is(open-1, "approx") {
 			return false
 		}
 	}

@@ -51,6 +51,11 @@ func (c *check) subject() operand {
 	return operand{}
 }
 
+// isWeak reports whether the check only asks that there be a value.
+func (c *check) isWeak() bool {
+	return c.form == formTruthy || c.form == "!"+formEqual && len(c.operands) == 2 && c.operands[1].is("nil", "undefined")
+}
+
 // strengthens accepts an exact value in place of "there is one", and a helper that we cannot see into
 // when it is handed all that the old check compared.
 func (r renames) strengthens(old, now *check) bool {
@@ -63,9 +68,8 @@ func (r renames) strengthens(old, now *check) bool {
 	if old.form == "!"+formTruthy && now.form == formEqual {
 		return handed(old.operands[0]) && slices.ContainsFunc(now.operands, func(o operand) bool { return o.is("false", "False") })
 	}
-	weak := old.form == formTruthy || old.form == "!"+formEqual && len(old.operands) == 2 && old.operands[1].is("nil", "undefined")
 	falsy := slices.ContainsFunc(now.operands, func(o operand) bool { return o.is("nil", "undefined", "false", "False", "0", `"`, "[ ]", "{ }") })
-	return weak && oneOf(now.form, formEqual, "", "instance", "instanceof") && !falsy && handed(old.operands[0])
+	return old.isWeak() && oneOf(now.form, formEqual, "", "instance", "instanceof") && !falsy && handed(old.operands[0])
 }
 
 // newGuard is a guard on now that old did without.

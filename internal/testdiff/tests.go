@@ -249,7 +249,7 @@ func (d *differ) reportCheck(old *check, now *testCase) {
 	switch {
 	case guarded && d.demands(old, next):
 		d.add(Stripped, old.owner, next.at, before, guard.key(), "the assertion "+quote(before)+" now stands behind "+guard.how)
-	case next.vacuous, next.form != old.form && next.form != negated(old.form, true), old.subject().computed && !next.subject().computed:
+	case next.vacuous, next.isWeak() && !old.isWeak(), next.form != old.form && next.form != negated(old.form, true), old.subject().computed && !next.subject().computed:
 		d.add(Stripped, old.owner, next.at, before, after+next.values(), quote(before)+" was weakened or replaced: "+quote(after))
 	case before == after || old.viaHelper || old.form == "output":
 		d.add(ExpectedChanged, old.owner, next.at, old.values(), next.values(),
