@@ -13,6 +13,7 @@ import (
 	"github.com/theory/jsonpath"
 
 	"github.com/wicked-testing/wicked-testing/internal/outcome"
+	"github.com/wicked-testing/wicked-testing/internal/mask"
 	"github.com/wicked-testing/wicked-testing/internal/textfile"
 )
 
@@ -39,7 +40,7 @@ func jsonEquals(all sources, query, operand string) (finding, error) {
 	if malformed != nil {
 		return notJSON(s, malformed)
 	}
-	if s.Truncated || s.Masked > 0 && (path.Query().Singular() == nil || len(got) == 0 || maskText().MatchString(render(got))) {
+	if s.Truncated || s.Masked > 0 && (path.Query().Singular() == nil || len(got) == 0 || strings.Contains(render(got), mask.Placeholder)) {
 		return *sources{s}.gap(), nil
 	}
 	return compareNodes(got, want[0], query), nil

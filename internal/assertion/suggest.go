@@ -7,6 +7,7 @@ import (
 
 	"github.com/wicked-testing/wicked-testing/internal/capture"
 	"github.com/wicked-testing/wicked-testing/internal/plan"
+	"github.com/wicked-testing/wicked-testing/internal/mask"
 	"github.com/wicked-testing/wicked-testing/internal/textfile"
 )
 
@@ -47,7 +48,7 @@ func Suggest(criterion string) string {
 
 func quotable(line string, s source) bool {
 	return line != "" && len(line) <= longestSuggestion && line == textfile.Plain(line) &&
-		(s.Masked == 0 || !maskText().MatchString(line))
+		(s.Masked == 0 || !strings.Contains(line, mask.Placeholder))
 }
 
 func keywords(text string) []string {

@@ -50,9 +50,9 @@ func (s source) find(text string) (around string, found bool, err error) {
 
 // search slides a window over r. Windows overlap enough for each occurrence to be seen with any mask that it touches.
 func search(r io.Reader, text []byte, masked bool) (around string, found bool, err error) {
-	margin := len(text) + maxMaskLength
+	margin := len(text) + maskLength
 	window := make([]byte, 0, 2*margin+chunkSize/8)
-	for from := 0; ; from = maxMaskLength {
+	for from := 0; ; from = maskLength {
 		n, err := io.ReadFull(r, window[len(window):cap(window)])
 		window = window[:len(window)+n]
 		last := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
@@ -61,7 +61,7 @@ func search(r io.Reader, text []byte, masked bool) (around string, found bool, e
 		}
 		until := len(window)
 		if !last {
-			until -= maxMaskLength
+			until -= maskLength
 		}
 		if at := index(window, text, from, until, masked); at >= 0 {
 			return string(window[max(0, at-surroundings):min(len(window), at+len(text)+surroundings)]), true, nil
@@ -69,7 +69,7 @@ func search(r io.Reader, text []byte, masked bool) (around string, found bool, e
 		if last {
 			return "", false, nil
 		}
-		window = window[:copy(window, window[len(window)-margin-maxMaskLength:])]
+		window = window[:copy(window, window[len(window)-margin-maskLength:])]
 	}
 }
 

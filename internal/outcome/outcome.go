@@ -14,6 +14,8 @@ type Review struct {
 	Isolation Isolation `json:"isolation"`
 	// ContextSHA256 is the digest of context.md, if the run has one.
 	ContextSHA256 string `json:"context_sha256,omitempty"`
+	// TestsExecuted counts the tests that known runners reported having run, skipped ones aside. It is a lower bound.
+	TestsExecuted int `json:"tests_executed,omitempty"`
 	Judge         *Judge `json:"judge,omitempty"`
 }
 
@@ -30,6 +32,21 @@ const (
 	Open Status = "open"
 )
 
+// The likely causes of a result that did not hold.
+const (
+	ImplementationBug = "IMPLEMENTATION_BUG"
+	SpecificationBug = "SPECIFICATION_BUG"
+	EnvironmentIssue = "ENVIRONMENT_ISSUE"
+	TestDesignIssue = "TEST_DESIGN_ISSUE"
+)
+
+// Who can decide a result.
+const (
+	ByMachine = "machine"
+	ByJudge = "judge"
+	ByPerson = "person"
+)
+
 // Result is the outcome of one assertion or question.
 type Result struct {
 	ID string `json:"id"`
@@ -42,13 +59,13 @@ type Result struct {
 	Status    Status   `json:"status"`
 	Expected  string   `json:"expected,omitempty"`
 	Actual    string   `json:"actual,omitempty"`
-	// Cause is IMPLEMENTATION_BUG, SPECIFICATION_BUG, ENVIRONMENT_ISSUE or TEST_DESIGN_ISSUE; Hint says why.
+	// Cause is the likely cause, and Hint says why.
 	Cause string `json:"cause,omitempty"`
 	Hint  string `json:"hint,omitempty"`
 	// Question is the text put to a judge, and Settle an Assert line that would need none.
 	Question string `json:"question,omitempty"`
 	Settle   string `json:"settle,omitempty"`
-	// By is "machine", "judge" or "person"; Path and Quote are what a judge cited.
+	// By says who decided; Path and Quote are what a judge cited.
 	By    string `json:"by,omitempty"`
 	Path  string `json:"path,omitempty"`
 	Quote string `json:"quote,omitempty"`
