@@ -142,7 +142,7 @@ func joinLists(clauses []clause) []clause {
 
 func continues(before string, c clause) bool {
 	switch end := before[len(before)-1]; {
-	case end == mark[0] && before[0] == mark[0] && !strings.Contains(before, " is ") && c.words[0] == mark[0]:
+	case c.words[0] == mark[0] && strings.Trim(before, mark+", andor") == "":
 		return true
 	case end == mark[0]:
 		return onlyQuotes().MatchString(c.words)
