@@ -52,7 +52,15 @@ func Check(text, runID string) []Reason {
 	if runID != "" && strings.Contains(normalize(text), strings.ToLower(runID)) {
 		reasons = append(reasons, Reason{"extra_forbidden", runID})
 	}
-	return append(reasons, apply(text, orderRules(), historyRules(), opinionRules())...)
+	if reasons = append(reasons, apply(text, orderRules(), historyRules(), opinionRules())...); reasons != nil {
+		return reasons
+	}
+	for _, sentence := range sentences(normalize(text)) {
+		if appraisesThisWork(sentence) {
+			return []Reason{reason("appraisal", sentence)}
+		}
+	}
+	return nil
 }
 
 // Criterion screens a question for a judge. A criterion says what should be true of this run, so only
@@ -73,12 +81,16 @@ func apply(text string, groups ...[]rule) []Reason {
 			for _, r := range rules {
 				if !found[r.name] && r.matches(sentence) {
 					found[r.name] = true
-					reasons = append(reasons, Reason{r.name, textfile.Clip(textfile.OneLine(sentence), 160)})
+					reasons = append(reasons, reason(r.name, sentence))
 				}
 			}
 		}
 	}
 	return reasons
+}
+
+func reason(name, sentence string) Reason {
+	return Reason{name, textfile.Clip(textfile.OneLine(sentence), 160)}
 }
 
 // normalize lowers the case, and drops emphasis and the invisible characters that would split a word.
