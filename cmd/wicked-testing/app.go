@@ -185,7 +185,7 @@ func withGrants[G any](a *app, work func(G) error) error {
 // anywhere is the absolute path of an input file that a command reads itself, and that may lie outside the project.
 func (a *app) anywhere(typed string) string {
 	path := a.path(typed)
-	if root, err := a.root(); err == nil && !filepath.IsAbs(path) {
+	if root, err := a.root(); err == nil && path != "" && !filepath.IsAbs(path) {
 		return filepath.Join(root, path)
 	}
 	return path
