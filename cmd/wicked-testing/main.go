@@ -7,11 +7,19 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+
+	"github.com/wicked-testing/wicked-testing/internal/confine"
+	"github.com/wicked-testing/wicked-testing/internal/model"
+	"github.com/wicked-testing/wicked-testing/internal/review"
 )
 
-// helpers are the modes in which we start our own binary. Each registers itself under its first argument,
+// helpers are the modes in which we start our own binary. Each goes by its first argument,
 // and runs before anything else is set up.
-var helpers = map[string]func(args []string) int{}
+var helpers = map[string]func(args []string) int{
+	confine.HelperArg: confine.Main,
+	model.HelperArg:   model.Main,
+	review.HelperArg:  review.Main,
+}
 
 func main() {
 	if len(os.Args) > 1 {
