@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/wicked-testing/wicked-testing/internal/person"
 	"github.com/wicked-testing/wicked-testing/mcp"
 )
 
@@ -19,6 +20,9 @@ func serveCommand(a *app) *cobra.Command {
 		RunE: func(*cobra.Command, []string) error {
 			// Nothing but protocol may reach stdout, not even an error's envelope.
 			a.json = false
+			if err := person.RuleOut(); err != nil {
+				return err
+			}
 			return mcp.Serve(a.ctx, a.rootFlag, a.stdin, a.stdout, a.stderr)
 		},
 	}
