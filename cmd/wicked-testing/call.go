@@ -121,11 +121,15 @@ func (a *app) callTool(session *harness.Session, tool string, arguments json.Raw
 	})
 }
 
-// exitOf is the exit code for a result's verdict. An agent's own words, such as "ship it", are advice and exit 0.
+// exitOf is the exit code for a result's verdict. An agent's own words, such as "ship it", are advice and exit 0,
+// unless the result names an exit code, as for a refused submission.
 func exitOf(result json.RawMessage) int {
-	var judged struct{ Verdict verdict.Word }
-	if json.Unmarshal(result, &judged) != nil || !judged.Verdict.Known() {
-		return 0
+	var judged struct {
+		Verdict verdict.Word
+		Exit    int
+	}
+	if json.Unmarshal(result, &judged) != nil || judged.Exit != 0 || !judged.Verdict.Known() {
+		return judged.Exit
 	}
 	return judged.Verdict.Exit()
 }
