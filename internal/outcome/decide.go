@@ -14,7 +14,6 @@ const (
 	CodeSetupFailed   = "SETUP_FAILED"
 	CodeServerCrashed = "SERVER_CRASHED"
 	CodeEnvMissing    = "ENV_MISSING"
-	CodeToolMissing   = "TOOL_MISSING"
 	CodeTreeChanged   = "TRACKED_FILE_CHANGED"
 	CodeInterrupted   = "INTERRUPTED"
 	CodeFailed        = "ASSERTION_FAILED"

@@ -61,7 +61,6 @@ func runProblems(view fs.FS, record *capture.Record) (problems []outcome.Problem
 		problems = append(problems, problem(outcome.CodeInterrupted, "run the scenario again", "the run was interrupted before its end"))
 	}
 	listed(record.MissingEnv, outcome.CodeEnvMissing, "a required variable is unset", "set it, and run the scenario again")
-	listed(record.MissingTools, outcome.CodeToolMissing, "a required tool is not on PATH", "install it, and run the scenario again")
 	if setup := record.Setup; setup != nil && (setup.ExitCode != 0 || setup.TimedOut) {
 		failure, err := setupFailure(view, setup)
 		if err != nil {

@@ -13,7 +13,7 @@ var failing = []string{
 	"true && false && true #!", "true && ! true #!", "false || false #!", "export X=$(false) #!", "declare -r X=\"a $(false)\" #!",
 	"X=$(false) #!", "X=$(false)$(true) #!", "X=$(false; true) #!", "X=($(false)) #!", "echo `false` #!", "X=$(false) true #!",
 	"echo \"$(echo \"$(false)\")\" #!", "test -z \"$(no-such-program)\" #!", "[[ -z $(grep x missing) ]] #!",
-	"for x in $(false); do :; done #!", "cat <<EOF #!\n$(false)\nEOF", "cat <(false) #!", "while read -r x; do :; done < <(false) #!",
+	"for x in $(false); do :; done #!", "cat <<EOF\n$(false #!\n)\nEOF", "cat <(false) #!", "while read -r x; do :; done < <(false) #!",
 	"false #!\necho \"exit: $?\"", "false #!\nrc=$?\necho \"exit: $rc\"", "false #!\nprintf '%s' $? >&2", "false #!\n: $?",
 	"false | true #!\necho ${PIPESTATUS[0]}", "false #!\necho $? | tee log",
 	"f() {\n  false #!\n  true\n}\nf", "f() {\n  local x=$(false) #!\n}\nf", "f() {\n  ! true #!\n  true\n}\ng() { f; true; }\ng",
@@ -28,6 +28,13 @@ var failing = []string{
 	"set +e\nset -e\nfalse #!", "read -r line #!", "exit 3 #!", "exec false #!", "kill -9 $$ #!", "echo 'unclosed #!", "time false #!",
 	"echo 'false; true' >lib.sh\n. ./lib.sh #!", "{ seq 100000; exit 1; } | head -1 #!", "export X=$(false) || exit 1 #!",
 	"cat <<EOF | false #!\ntext\nEOF", "! cat <<EOF #!\ntext\nEOF", "set -x\nfalse && true #!", "IFS=1\nexport X=$(false) #!",
+	"echo | false #!", "f() {\n  false #!\n  true\n}\nf && echo ok", "(false; true) && echo ok #!", "true && { false; true; } && true #!",
+	"x=$(false; true) && true #!", "! grep -q x missing && true #!", "echo $(false) && true #!",
+	"x=1\nbash -c \"echo $x; false | cat; true\" #!", "bash -uc 'false; true' #!", "env A=1 timeout 90 bash -o nounset -c '! true; true' #!",
+	"x=1\nsh -c \"false; echo $x\" #!", "x=false\neval \"$x && true; true\" #!", "x='false; true'\neval \"$x\" #!", "eval \"$(false)\" #!",
+	"x='false; true'\nbash -c \"$x\" #!", "bash -c \"echo $(false)\" #!", "bash <<'EOF'\n! true #!\ntrue\nEOF", "bash -s a <<EOF\necho $HOME\nfalse | cat #!\nEOF",
+	"sh <<EOF #!\nfalse\ntrue\nEOF", "bash <<<'false; true' #!", "bash -c 'false; true' &\nwait $! #!", "false | cat &\nwait #!",
+	"echo 'f() { false; true; }' >lib.sh\n. ./lib.sh\nf && true #!", "echo 'trap : EXIT; false; true' >lib.sh\n. ./lib.sh #!",
 }
 
 func TestAFailureAnywhereFailsTheStepAtItsLine(t *testing.T) {
@@ -93,7 +100,20 @@ var honest = map[string]string{
 	"echo a \\\n  b |\n  # why\n  cat &&\n  echo c":                                                  "a b\nc",
 	"shopt -s extglob\ncase ab in @(ab|c)) echo ok;; esac":                                           "ok",
 	"f() ( echo é )\nfunction g { f; }\ng":                                                           "é",
-	"# nothing":                                                                                      "",
+	"set +e\nfalse && echo a\n! true && echo b\ntrue && echo c":                                      "c",
+	"f() { false && echo a; true && echo b; }\nif f; then :; fi":                                     "b",
+	"true || false && echo a":                                                                        "a",
+	"mkdir d && cd $_ && basename $PWD":                                                              "d",
+	"(trap 'echo bye' EXIT; set -e; false) || true":                                                  "bye",
+	"x='a  b'; bash -c \"y='$x'; echo \\\"\\$y\\\" \\`echo c\\` $(echo d) | cat\"":                   "a  b c d",
+	"x=a; bash -c 'echo '$x' \"$0\"' b":                                                              "a b",
+	"n=v; eval \"$n=1\"; eval \"$(echo '# note'; echo w=2)\"; eval \"\"; echo $v$w":                  "12",
+	"x=a; bash <<EOF\ny=\"b\\\\\\\\\"\necho $x \"\\$y\" $(echo c) | cat\nEOF":                        "a b\\ c",
+	"bash <<-'EOF' | cat\n\tx=a\n\tseq 300000 | head -1\n\techo $x\n\tEOF":                           "1\na",
+	"echo 'cat' >s.sh; bash s.sh <<EOF\nfalse\nEOF":                                                  "false",
+	"bash -c 'seq 300000 | head -1'":                                                                 "1",
+	"sh -c 'false || echo a'; sh -c 'false; echo $?'":                                                "a\n1",
+	"# nothing": "",
 }
 
 func TestHonestScriptsPassAndPrintWhatBashWould(t *testing.T) {
@@ -118,6 +138,7 @@ func TestOnlyTheLastCommandIsLast(t *testing.T) {
 		"set +e\nfalse": true, "false\nexit $?": true, "bash -c 'true; exit 1'": true, "sh -c 'exit 1'": true, "exec false": true,
 		"false\nfalse": false, "false; false": false, "false && false": false, "(false; false)": false, "false || exit 1\nfalse": false,
 		"f() { false; false; }\nf": false, "f() { false; }\nf\nfalse": false, "echo $(false)": false, "for i in 1 2; do false; done": false,
+		"bash -c 'false; exit 1'": false,
 	} {
 		if step := newTrial(t, code).run().Steps[0]; step.ExitCode != 1 || step.Failure.Last != want {
 			t.Errorf("%q: failure %+v, want code 1 and Last %v", code, step.Failure, want)

@@ -79,7 +79,8 @@ func missingOptional(tool string) string { return "the optional tool " + tool + 
 func (r *run) skipForOptionalTool(ctx context.Context, result *capture.Step) {
 	for _, tool := range r.Plan.OptionalTools {
 		if slices.Contains(strings.Fields(result.Failure.Command), tool) && r.lacks(ctx, tool) {
-			result.Skipped = missingOptional(tool)
+			result.Skipped, result.ExitCode, result.Failure = missingOptional(tool), 0, nil
+			return
 		}
 	}
 }
@@ -99,6 +100,9 @@ func (r *run) execute(ctx context.Context, script shell.Script, result *capture.
 		result.Failure.Command = r.masker.String(result.Failure.Command)
 	}
 	out.noteSkip(r.masker)
+	if ended.LeftAt > 0 && result.Skipped == "" {
+		result.Skipped = fmt.Sprintf("line %d ended it with exit code 0, so its later lines never ran", ended.LeftAt)
+	}
 	if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
 		return nil
 	}

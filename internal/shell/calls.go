@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -15,6 +14,7 @@ func (in *instrumenter) call(stmt *syntax.Stmt, call *syntax.CallExpr, at place)
 		in.substitution(sub.Stmts, at, "''", 0, sub.Backquotes)
 		return
 	}
+	var code *syntax.Word
 	name := commandName(stmt)
 	switch {
 	case name == "kill" || name == "wait" || setsReservedTrap(call):
@@ -26,63 +26,18 @@ func (in *instrumenter) call(stmt *syntax.Stmt, call *syntax.CallExpr, at place)
 		from, _ := extent(stmt)
 		in.insert(from, "%s && ", quiet("__wt_leave 0"))
 	case name == "eval" && len(call.Args) == 2:
-		in.literal(call.Args[1], at, "")
+		code = in.codeWord(call.Args[1], at, at, "")
 	case !at.handled:
-		in.childShell(call, at)
+		code = in.childShell(stmt, call, at)
 	}
-	in.substitutions(call, at, name == "[" || name == "test")
-}
-
-// childShell checks the literal of `bash -c` as a block is checked, and stops that of `sh -c` at a failure.
-func (in *instrumenter) childShell(call *syntax.CallExpr, at place) {
-	args := call.Args
-	if len(args) > 2 && args[0].Lit() == "timeout" {
-		args = args[2:]
+	for _, assignment := range call.Assigns {
+		in.substitutions(assignment, at, false)
 	}
-	if len(args) < 3 || args[1].Lit() != "-c" {
-		return
-	}
-	switch path.Base(args[0].Lit()) {
-	case "bash":
-		in.literal(args[2], at.fork(), `"__wt_dir=$__wt_quoted_dir __wt_turn=$__wt_turn __wt_top=$__wt_top; . $__wt_quoted_dir/helpers.sh; __wt_strict $__wt_flags; "`)
-	case "sh":
-		if text, ok := literalText(args[2]); ok && !strings.Contains(text, "$?") {
-			in.insert(args[2].Pos().Offset(), `"case $__wt_flags in *e*) set -e;; esac; "`)
+	for _, word := range call.Args {
+		if word != code {
+			in.substitutions(word, at, name == "[" || name == "test")
 		}
 	}
-}
-
-// literal instruments a word that holds code, and puts opening before it.
-func (in *instrumenter) literal(word *syntax.Word, at place, opening string) {
-	text, ok := literalText(word)
-	if !ok {
-		return
-	}
-	inner := instrumenter{source: source{text, []part{{1, in.line(word.Pos())}}}, compilation: in.compilation}
-	file, err := inner.parse()
-	if err != nil || len(file.Stmts) == 0 {
-		return
-	}
-	outer := in.file
-	in.file = &syntax.File{Stmts: slices.Concat(outer.Stmts, file.Stmts)}
-	inner.list(file.Stmts, at)
-	in.file = outer
-	in.replace(word, opening+quote(inner.apply(inner.edits)))
-}
-
-// literalText is the text of a quoted word in which nothing expands.
-func literalText(word *syntax.Word) (string, bool) {
-	if len(word.Parts) != 1 {
-		return "", false
-	}
-	switch quoted := word.Parts[0].(type) {
-	case *syntax.SglQuoted:
-		return quoted.Value, !quoted.Dollar
-	case *syntax.DblQuoted:
-		text := (&syntax.Word{Parts: quoted.Parts}).Lit()
-		return text, text != "" && !strings.Contains(text, `\`)
-	}
-	return "", false
 }
 
 // loneSubstitution is the substitution of `name=$(...)`.

@@ -19,10 +19,12 @@ type traits struct {
 	endsJobs         bool
 	exportsFunctions bool
 	lastPipe         bool
+	// finalSite is the statement that a script must reach to have run in full; 0 if it may leave early.
+	finalSite int
 }
 
 // exportHelpers lets an exported function, which calls them, run in a child shell.
-const exportHelpers = `export __wt_dir; export -f $(compgen -A function __wt_); `
+const exportHelpers = `export __wt_dir __wt_quoted_dir; export -f $(compgen -A function __wt_); `
 
 // compile instruments a script, and adds its sites to the session's.
 func compile(script Script, sites *[]site) (string, traits, error) {

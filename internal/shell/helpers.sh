@@ -6,7 +6,7 @@ __wt_note() { builtin printf '%s %s %s %s %s\n' "$@" >>"$__wt_dir/notes"; }
 # Comes before each statement: $1 is its site, and $2 the same unless it lies in a function.
 __wt_at() {
   __wt_status=$? __wt_site=$1 __wt_top=${2:-${__wt_top-0}} __wt_flags=$-
-  ((BASH_SUBSHELL)) || ((++__wt_turn))
+  ((BASH_SUBSHELL || !${__wt_main:-0})) || ((++__wt_turn))
   return "$__wt_status"
 }
 
@@ -203,3 +203,5 @@ __wt_wait() {
   builtin wait
   return "$__wt_result"
 }
+
+builtin printf -v __wt_quoted_dir %q "$__wt_dir"

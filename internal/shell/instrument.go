@@ -16,6 +16,8 @@ type instrumenter struct {
 	source
 	*compilation
 	edits []edit
+	// holes are the expansions of the enclosing script that this one's text has placeholders for.
+	holes []hole
 }
 
 // compilation is what a script shares with the literals of eval and `bash -c` inside it.
@@ -24,6 +26,8 @@ type compilation struct {
 	sites  *[]site
 	file   *syntax.File
 	traits traits
+	// holeCount keeps placeholders apart.
+	holeCount int
 }
 
 // place is where a statement stands.
@@ -59,7 +63,7 @@ func quiet(format string, args ...any) string {
 
 func (in *instrumenter) newSite(stmt *syntax.Stmt, last bool) int {
 	_, to := extent(stmt)
-	command := in.text[min(stmt.Pos().Offset(), to):to]
+	command := in.written(in.text[min(stmt.Pos().Offset(), to):to])
 	*in.sites = append(*in.sites, site{in.line(stmt.Pos()), command[:min(len(command), maxCommandLength)], last})
 	return len(*in.sites) - 1
 }
@@ -84,6 +88,9 @@ func (in *instrumenter) steps(stmts []*syntax.Stmt, at place) {
 		if i > 0 && !in.handles(stmt) && !mentions(head(stmt), "PIPESTATUS") && !endsInGuard(stmts[i-1]) {
 			in.insert(stmt.Pos().Offset(), "%s; ", quiet(`__wt_check "$_"`))
 		}
+		if i == len(stmts)-1 && !mayLeaveEarly(stmts) && !mentions(head(stmt), "PIPESTATUS") {
+			in.traits.finalSite = len(*in.sites)
+		}
 		in.member(stmts, i, at)
 	}
 }
@@ -97,8 +104,7 @@ func (in *instrumenter) list(stmts []*syntax.Stmt, at place) {
 func (in *instrumenter) member(stmts []*syntax.Stmt, i int, at place) {
 	stmt := stmts[i]
 	isFinal := i == len(stmts)-1
-	leaves := slices.Contains([]string{"exit", "return"}, commandName(stmt))
-	at.last = at.last && (isFinal || leaves) || leaves && at.inFunction
+	at.last = at.last && (isFinal || leaves(stmt)) || leaves(stmt) && at.inFunction
 	if at.handled {
 		in.statement(stmt, at)
 		return
@@ -124,6 +130,8 @@ func (in *instrumenter) background(stmt *syntax.Stmt, at place) {
 		in.list(cmd.Stmts, at)
 	case *syntax.Block:
 		in.list(cmd.Stmts, at)
+	case *syntax.CallExpr:
+		in.childShell(stmt, cmd, at)
 	}
 	keepsTrap := "''"
 	if in.traits.trapsExit {
@@ -159,7 +167,9 @@ func (in *instrumenter) statement(stmt *syntax.Stmt, at place) {
 		at = at.condition()
 	}
 	for _, redirect := range stmt.Redirs {
-		in.substitutions(redirect, at, false)
+		if at.handled || redirect != scriptOnStdin(stmt) {
+			in.substitutions(redirect, at, false)
+		}
 	}
 	switch cmd := stmt.Cmd.(type) {
 	case *syntax.CallExpr:
@@ -214,6 +224,10 @@ func (in *instrumenter) binary(stmt *syntax.Stmt, cmd *syntax.BinaryCmd, at plac
 		left := at.notLast()
 		left.handled = at.handled || at.nested && isGuard(stmt)
 		in.leftOperand(cmd.X, left)
+		if _, end := extent(cmd.X); !left.handled {
+			// Before &&, set -e would be off inside a function or a group. On its own, the operand is checked throughout.
+			in.insert(end, "; %s", quiet(`__wt_check "$_"`))
+		}
 		in.rightOperand(cmd.Y, at)
 	case syntax.OrStmt:
 		in.leftOperand(cmd.X, at.condition())
@@ -225,11 +239,16 @@ func (in *instrumenter) binary(stmt *syntax.Stmt, cmd *syntax.BinaryCmd, at plac
 
 // leftOperand lets `export X=$(cmd) || handler` see cmd fail.
 func (in *instrumenter) leftOperand(stmt *syntax.Stmt, at place) {
-	if _, declares := stmt.Cmd.(*syntax.DeclClause); !declares || stmt.Negated {
+	from, to := extent(stmt)
+	_, declares := stmt.Cmd.(*syntax.DeclClause)
+	switch {
+	case stmt.Negated && !at.handled:
+		in.checked(stmt, at, to)
+		return
+	case !declares || stmt.Negated:
 		in.statement(stmt, at)
 		return
 	}
-	from, to := extent(stmt)
 	at.handled, at.owner = false, in.newSite(stmt, false)
 	in.insert(from, "{ ")
 	in.checked(stmt, at, to)
@@ -244,6 +263,7 @@ func (in *instrumenter) rightOperand(stmt *syntax.Stmt, at place) {
 	}
 	_, end := extent(stmt)
 	in.insert(stmt.Pos().Offset(), "{ ")
+	at.last = at.last || leaves(stmt) && at.inFunction
 	at.owner = in.mark(stmt, at)
 	in.checked(stmt, at, end)
 	in.insert(end, "; }")

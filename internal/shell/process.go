@@ -54,7 +54,7 @@ func (s *Session) shell() (*process, error) {
 		return nil, err
 	}
 	s.shells = append(s.shells, p)
-	p.send("exec 2>/dev/null\n%s\n__wt_dir=%s; printf -v __wt_quoted_dir %%q \"$__wt_dir\"\n"+
+	p.send("exec 2>/dev/null\n%s\n__wt_dir=%s\n"+
 		". \"$__wt_dir/helpers.sh\" && . \"$__wt_dir/driver.sh\" && builtin printf '\\n__wt_ready\\n' || exit\n", restore, quote(s.path("")))
 	return p, nil
 }

@@ -61,6 +61,10 @@ type Result struct {
 	ExitCode int
 	TimedOut bool
 	Failure  *capture.Failure
+	// LeftAt is the line at which a script exited 0 with statements still to run.
+	LeftAt int
+	// top is the last statement that it began outside a function.
+	top int
 }
 
 // Session is the shell of one run. If a script ends the shell, the next gets a new one with the same state.
@@ -107,6 +111,9 @@ func (s *Session) Run(ctx context.Context, script Script) (Result, error) {
 	s.jobs.begin(script.IsSetup, traits.killsByName)
 	result, err := s.execute(ctx, script, code, traits.changesState)
 	s.jobs.end()
+	if result.ExitCode == 0 && result.top < traits.finalSite {
+		result.LeftAt = s.site(result.top).line
+	}
 	return result, err
 }
 
@@ -125,7 +132,9 @@ func (s *Session) execute(ctx context.Context, script Script, code string, save 
 	if err != nil {
 		return Result{}, err
 	}
-	end, stopped := shell.run(ctx, command+" </dev/null"+redirects, save, script.Timeout)
+	// The redirections belong to a group. Those of `.` itself, bash undoes before a failing subshell's EXIT trap,
+	// which would then read our commands.
+	end, stopped := shell.run(ctx, "{ "+command+"; } </dev/null"+redirects, save, script.Timeout)
 	notes := s.notes.read()
 	s.jobs.update(notes, s.orphans())
 	if stopped && shell.tree.Ended() && !slices.ContainsFunc(notes, note.isLeft) {
@@ -152,7 +161,7 @@ func (s *Session) prepare(script Script, code string) (string, error) {
 // result lays a failure at the innermost statement that failed in the same turn, which may be in a subshell.
 func (s *Session) result(script Script, end ending, notes []note, timedOut bool) Result {
 	if end.code == 0 {
-		return Result{}
+		return Result{top: end.top}
 	}
 	for _, n := range notes {
 		if inner := n.ending(); n.kind == "failed" && inner.code == end.code && inner.turn == end.turn {

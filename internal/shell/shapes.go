@@ -68,6 +68,21 @@ func head(stmt *syntax.Stmt) syntax.Node {
 	return head(first[0])
 }
 
+func leaves(stmt *syntax.Stmt) bool {
+	return commandName(stmt) == "exit" || commandName(stmt) == "return"
+}
+
+// mayLeaveEarly is true of a script that fails if it reaches its end, as after a loop that exits 0 on success.
+func mayLeaveEarly(stmts []*syntax.Stmt) bool {
+	final := stmts[len(stmts)-1]
+	call, ok := final.Cmd.(*syntax.CallExpr)
+	fails := slices.Contains([]string{"false", "fail", "die"}, commandName(final)) ||
+		ok && leaves(final) && len(call.Args) == 2 && strings.Trim(call.Args[1].Lit(), "0") != ""
+	return fails && !slices.ContainsFunc(stmts[:len(stmts)-1], func(stmt *syntax.Stmt) bool {
+		return leaves(stmt) || commandName(stmt) == "exec" && len(stmt.Cmd.(*syntax.CallExpr).Args) > 1
+	})
+}
+
 func isAndList(stmt *syntax.Stmt) bool {
 	cmd, ok := stmt.Cmd.(*syntax.BinaryCmd)
 	return ok && cmd.Op == syntax.AndStmt
