@@ -119,7 +119,7 @@ func (r *Run) collect(ctx context.Context, g Grants, collect collector) (err err
 	if r.temp, err = os.MkdirTemp("", "wicked-testing-"); err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(r.temp) }()
+	defer func() { _, _ = os.RemoveAll(r.temp), r.copy.Close() }()
 	info, err := os.Stat(r.temp)
 	if err != nil {
 		return err

@@ -13,6 +13,7 @@ import (
 	"github.com/wicked-testing/wicked-testing/internal/grant"
 	"github.com/wicked-testing/wicked-testing/internal/proc"
 	"github.com/wicked-testing/wicked-testing/internal/progress"
+	"github.com/wicked-testing/wicked-testing/internal/scratch"
 )
 
 // CodeProgramMissing is the code of the SKIP for a program that is not installed.
@@ -35,11 +36,18 @@ type Program struct {
 
 // Find gives the path of the first of the programs that is installed. If none is, the error is a Skip.
 func (r *Run) Find(programs ...Program) (path string, found Program, err error) {
+	return r.FindIn("", programs...)
+}
+
+// FindIn is Find for a command that will run in dir, which may have dependencies of its own.
+func (r *Run) FindIn(dir string, programs ...Program) (path string, found Program, err error) {
 	for _, program := range programs {
 		var places []string
 		if program.Local {
-			for _, dir := range []string{"node_modules/.bin", ".venv/bin", "venv/bin", ".venv/Scripts"} {
-				places = append(places, filepath.Join(r.project.Root(), dir, program.Name))
+			for _, base := range []string{r.dir(dir), r.dir("")} {
+				for _, folder := range []string{"node_modules/.bin", ".venv/bin", "venv/bin", ".venv/Scripts"} {
+					places = append(places, filepath.Join(base, folder, program.Name))
+				}
 			}
 		}
 		for _, place := range append(places, program.Name) {
@@ -51,6 +59,27 @@ func (r *Run) Find(programs ...Program) (path string, found Program, err error) 
 	return "", Program{}, Skip(CodeProgramMissing, programs[0].Name+" is not installed", "Install it: "+programs[0].Install)
 }
 
+// UseCopy makes a throwaway copy of the project's unignored files and its dependencies, and gives its root.
+// Every later command runs there, so none can leave files in the user's checkout. Call it before any runs at the same time.
+func (r *Run) UseCopy(ctx context.Context, may grant.Execute, options scratch.Options) (root string, err error) {
+	if r.copy == nil {
+		if r.copy, err = scratch.New(ctx, may.Dir(), options); err != nil {
+			return "", err
+		}
+	}
+	return r.copy.Root, nil
+}
+
+func (r *Run) dir(dir string) string {
+	switch {
+	case filepath.IsAbs(dir):
+		return dir
+	case r.copy != nil:
+		return filepath.Join(r.copy.Root, dir)
+	}
+	return filepath.Join(r.project.Root(), dir)
+}
+
 // Command is one run of a program.
 type Command struct {
 	// Name is unique in the run, and the default is the program's. Output is stored as
@@ -58,7 +87,7 @@ type Command struct {
 	Name    string
 	Program Program
 	Args    []string
-	// Dir is absolute. The default is the project's root.
+	// Dir is absolute, or relative to the root of the project or its copy.
 	Dir string
 	// Env is added to our environment and the scenario's.
 	Env   []string
@@ -68,6 +97,8 @@ type Command struct {
 	MayTimeOut bool
 	// StdoutFile stores stdout under this name instead, for a program that prints its report.
 	StdoutFile string
+	// Sensitive keeps stdout out of the evidence, for a report that Collect must first rid of secrets.
+	Sensitive bool
 }
 
 // Ended is how a command ended.
@@ -88,8 +119,8 @@ func (e Ended) OK() bool { return e.ExitCode == 0 && !e.TimedOut }
 
 // Exec runs a program to its end, kills what it left running, and stores its output.
 // A failing exit code is no error. A missing program is a Skip.
-func (r *Run) Exec(ctx context.Context, may grant.Execute, c Command) (Ended, error) {
-	path, _, err := r.Find(c.Program)
+func (r *Run) Exec(ctx context.Context, _ grant.Execute, c Command) (Ended, error) {
+	path, _, err := r.FindIn(c.Dir, c.Program)
 	if err != nil {
 		return Ended{}, err
 	}
@@ -101,7 +132,7 @@ func (r *Run) Exec(ctx context.Context, may grant.Execute, c Command) (Ended, er
 	if r.Scenario != nil {
 		c.Timeout = cmp.Or(c.Timeout, r.Scenario.Timeout)
 	}
-	c.Timeout, c.Dir = cmp.Or(c.Timeout, defaultTimeout), cmp.Or(c.Dir, may.Dir())
+	c.Timeout, c.Dir = cmp.Or(c.Timeout, defaultTimeout), r.dir(c.Dir)
 	progress.Report(ctx, "running %s", name)
 	if err := r.capture(ctx, c, &ended); err != nil {
 		return ended, err
@@ -125,9 +156,16 @@ func (r *Run) capture(ctx context.Context, c Command, ended *Ended) error {
 		return errors.Join(err, stdout.Close())
 	}
 	kept := proc.NewBuffer(keptOutput)
+	out, env := io.MultiWriter(stdout, kept), r.env
+	if c.Sensitive {
+		out = kept
+	}
+	if r.copy != nil {
+		env = r.copy.Env(env, c.Dir)
+	}
 	result, err := proc.Run(ctx, proc.Command{
-		Argv: ended.Argv, Dir: c.Dir, Env: slices.Concat(r.env, c.Env), Stdin: c.Stdin, Timeout: c.Timeout,
-		Stdout: io.MultiWriter(stdout, kept), Stderr: stderr,
+		Argv: ended.Argv, Dir: c.Dir, Env: slices.Concat(env, c.Env), Stdin: c.Stdin, Timeout: c.Timeout,
+		Stdout: out, Stderr: stderr,
 	})
 	ended.ExitCode, ended.TimedOut, ended.DurationMS, ended.Stdout = result.ExitCode, result.TimedOut, result.Duration.Milliseconds(), kept.Bytes()
 	if stdout.truncated || stderr.truncated {

@@ -36,6 +36,20 @@ func (s *Scenario) allows(target string) error {
 		return Skip(CodeNoConsent, host+" is not this machine, and no scenario allows it",
 			fmt.Sprintf("If its owner agrees, name a scenario whose front matter has `allowed_hosts: [%s]`.", host))
 	}
+	return s.allowsProduction(host)
+}
+
+// CheckConsent is CheckTarget for a program whose hosts cannot be known, such as a cloud provider's plugin.
+// The scenario's front matter must set key to true. what names the thing reached.
+func (r *Run) CheckConsent(key, what string) error {
+	if !slices.Contains(r.Scenario.words(key), "true") {
+		return Skip(CodeNoConsent, what+" is beyond this machine, and no scenario allows it",
+			fmt.Sprintf("If its owner agrees, name a scenario whose front matter has `%s: true`.", key))
+	}
+	return r.Scenario.allowsProduction(what)
+}
+
+func (s *Scenario) allowsProduction(host string) error {
 	trustLevel := s.words("trust_level")
 	authorized := slices.Contains(trustLevel, "production-authorized") && len(s.words("change_ticket")) > 0
 	if !authorized && slices.ContainsFunc(slices.Concat(s.words("environment"), trustLevel, []string{host}), meansProduction) {

@@ -1,6 +1,7 @@
 package specialist
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 	"github.com/wicked-testing/wicked-testing/internal/fault"
 	"github.com/wicked-testing/wicked-testing/internal/grant"
 	"github.com/wicked-testing/wicked-testing/internal/mask"
+	"github.com/wicked-testing/wicked-testing/internal/scratch"
 	"github.com/wicked-testing/wicked-testing/internal/textfile"
 )
 
@@ -48,6 +50,7 @@ type Run struct {
 	project grant.ReadProject
 	writer  *evidence.Writer
 	temp    string
+	copy    *scratch.Copy
 	// began is by the file system's clock, which may lag ours.
 	began  time.Time
 	env    []string
@@ -104,6 +107,18 @@ func (r *Run) Supply(name, path string) error {
 	r.MarkSupplied("the report %s", path)
 	return r.Write(name, text)
 }
+
+// Target checks a caller's file or folder, and gives its path from the project's root: "." for none.
+func (r *Run) Target(name string) (string, error) {
+	abs, rel, err := r.project.Resolve(cmp.Or(name, "."))
+	if err == nil && !diskfile.Exists(abs) {
+		err = fault.New("ERR_FILE_NOT_FOUND", "there is no %s", rel).WithFix("give a path relative to the project root, %s", r.project.Root())
+	}
+	return rel, err
+}
+
+// Mask hides the environment's secrets in a text that goes elsewhere than the evidence.
+func (r *Run) Mask(text string) string { return r.masker.String(text) }
 
 // MarkSupplied records anything else that the verdict rests on and the caller could have made up.
 func (r *Run) MarkSupplied(format string, args ...any) { r.add(&r.record.Supplied, format, args) }
