@@ -110,6 +110,11 @@ func (p *printer) runDetails(run *pipeline.Run) {
 			p.line("  and %d more, which --json lists", len(results)-shownPerRun)
 		}
 	}
+	for _, answer := range run.Answers[:min(len(run.Answers), shownPerRun)] {
+		p.line("  %s:%d: %s %s passed %s: %s", run.ScenarioPath, answer.Line, answer.By, answer.Who, answer.ID, textfile.OneLine(answer.Question))
+		p.detail("quote", answer.Quote)
+		p.detail("no match", answer.Search)
+	}
 	if judge := run.Judge; judge != nil {
 		p.detail("judge", fmt.Sprintf("%s %s, isolation %s, %d tokens", judge.Name, judge.Model, judge.Isolation, judge.InputTokens+judge.OutputTokens))
 	}

@@ -31,9 +31,20 @@ type Verdict struct {
 	Reviewed bool `json:"reviewed"`
 	// Judge names the judge that answered questions, if any did.
 	Judge string `json:"judge,omitempty"`
+	// Settled are the questions that a judge or a person decided.
+	Settled []Settled `json:"settled,omitempty"`
 	// TestsExecuted is the sum that known test runners reported.
 	TestsExecuted int   `json:"tests_executed,omitempty"`
 	DurationMS    int64 `json:"duration_ms"`
+}
+
+// Settled says who decided a question.
+type Settled struct {
+	ID   string `json:"id"`
+	Held bool   `json:"held"`
+	// By is "judge" or "person", and Who their name.
+	By  string `json:"by"`
+	Who string `json:"who"`
 }
 
 // Asserted is one check of a run's plan.

@@ -15,7 +15,7 @@ type Review struct {
 	// ContextSHA256 is the digest of context.md, if the run has one.
 	ContextSHA256 string `json:"context_sha256,omitempty"`
 	// TestsExecuted counts the tests that known runners reported having run, skipped ones aside. It is a lower bound.
-	TestsExecuted int `json:"tests_executed,omitempty"`
+	TestsExecuted int    `json:"tests_executed,omitempty"`
 	Judge         *Judge `json:"judge,omitempty"`
 }
 
@@ -35,16 +35,16 @@ const (
 // The likely causes of a result that did not hold.
 const (
 	ImplementationBug = "IMPLEMENTATION_BUG"
-	SpecificationBug = "SPECIFICATION_BUG"
-	EnvironmentIssue = "ENVIRONMENT_ISSUE"
-	TestDesignIssue = "TEST_DESIGN_ISSUE"
+	SpecificationBug  = "SPECIFICATION_BUG"
+	EnvironmentIssue  = "ENVIRONMENT_ISSUE"
+	TestDesignIssue   = "TEST_DESIGN_ISSUE"
 )
 
 // Who can decide a result.
 const (
 	ByMachine = "machine"
-	ByJudge = "judge"
-	ByPerson = "person"
+	ByJudge   = "judge"
+	ByPerson  = "person"
 )
 
 // Result is the outcome of one assertion or question.
@@ -69,6 +69,11 @@ type Result struct {
 	By    string `json:"by,omitempty"`
 	Path  string `json:"path,omitempty"`
 	Quote string `json:"quote,omitempty"`
+	// Search is a pattern that a judge cited for an absence, and that matches nothing.
+	Search string `json:"search,omitempty"`
+	// Who names the judge or the person, and Reason is theirs.
+	Who    string `json:"who,omitempty"`
+	Reason string `json:"reason,omitempty"`
 }
 
 // Problem is a fault of the run as a whole, such as a broken seal or a failed Setup.

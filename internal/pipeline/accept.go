@@ -139,7 +139,7 @@ func (t Team) whole(ctx context.Context, d *Draft, notes string) (*Run, error) {
 	if err != nil {
 		return nil, t.Executor.abandon(x, err)
 	}
-	run, err := t.Executor.record(x.facts, finding)
+	run, err := Registrar{t.Executor.Recorder, t.Past}.recordFirst(ctx, x.facts, finding)
 	if err == nil {
 		run.Notes = d.Plan.Notes
 	}

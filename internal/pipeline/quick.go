@@ -61,7 +61,7 @@ func Quick(ctx context.Context, q QuickRunner, in QuickRequest) (*QuickRun, erro
 	if err := e.run(ctx, x); err != nil {
 		return nil, err
 	}
-	finding, err := Reviewer{Evidence: q.Evidence}.byMachine(ctx, child, x.dir)
+	finding, err := Reviewer{Evidence: q.Evidence}.examine(ctx, child, x.dir)
 	if err != nil {
 		return nil, e.abandon(x, err)
 	}

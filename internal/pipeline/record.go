@@ -4,13 +4,15 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/wicked-testing/wicked-testing/evidence"
-	"github.com/wicked-testing/wicked-testing/internal/diskfile"
+	"github.com/wicked-testing/wicked-testing/internal/digest"
 	"github.com/wicked-testing/wicked-testing/internal/grant"
 	"github.com/wicked-testing/wicked-testing/internal/journal"
+	"github.com/wicked-testing/wicked-testing/internal/judge"
 	"github.com/wicked-testing/wicked-testing/internal/outcome"
 	"github.com/wicked-testing/wicked-testing/internal/progress"
 	"github.com/wicked-testing/wicked-testing/internal/verdict"
@@ -32,11 +34,24 @@ type Registrar struct {
 	Past grant.ReadLedger
 }
 
-// Record stores a later review of a run. A finding that says nothing new is not stored again, so that
-// reviewing an old PASS cannot put it after a newer FAIL.
+// recordFirst has the questions of a run that has just ended judged, and stores its first verdict.
+func (r Registrar) recordFirst(ctx context.Context, facts journal.Verdict, f *Finding) (*Run, error) {
+	if err := r.hear(ctx, f, judge.Court.Decide); err != nil {
+		// The machine's verdict is still worth recording, and leaves the run open to another review.
+		f.leaveOpen(err)
+	}
+	return r.record(facts, f)
+}
+
+// Record has a run's open questions judged, and stores a later review of it. A finding that says nothing new
+// is not stored again, so that reviewing an old PASS cannot put it after a newer FAIL.
 func Record(ctx context.Context, r Registrar, f *Finding) (*Run, error) {
+	return r.recordLater(ctx, f, judge.Court.Decide)
+}
+
+func (r Registrar) recordLater(ctx context.Context, f *Finding, decide decider) (*Run, error) {
 	// Two reviews of one run must not both take themselves for the newest.
-	unlock, err := diskfile.Lock(filepath.Join(filepath.Dir(filepath.Dir(f.dir)), "review.lock"))
+	unlock, err := judge.Lock(ctx, filepath.Join(filepath.Dir(filepath.Dir(f.dir)), "locks", "review-"+digest.Bytes([]byte(f.runID))[:3]))
 	if err != nil {
 		return nil, err
 	}
@@ -45,13 +60,22 @@ func Record(ctx context.Context, r Registrar, f *Finding) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
+	failed := failedBefore(f, past)
+	if failed {
+		decide = judge.Court.Recall
+	}
+	if err := r.hear(ctx, f, decide); err != nil {
+		return nil, err
+	}
+	if review := f.review; failed && (review.Verdict == verdict.Pass || review.Verdict == verdict.Partial) {
+		review.Verdict, review.Code, review.Reason = verdict.Fail, "FAILED_BEFORE", "an earlier review failed this run, and a run that failed stays failed"
+	}
 	if len(past) == 0 {
 		progress.Notice(ctx, "this review is not recorded, because the journal has no finished run %s", f.runID)
 		return newRun(journal.Verdict{RunStarted: journal.RunStarted{RunID: f.runID}}, f.review), nil
 	}
-	keepFailed(f.review, past)
 	facts := past[len(past)-1]
-	if facts.Reviewed && facts.Verdict == f.review.Verdict && !settlesQuestions(f.review) {
+	if facts.Reviewed && facts.Verdict == f.review.Verdict && len(settledIn(f.review)) <= len(facts.Settled) {
 		return newRun(facts, f.review), nil
 	}
 	return r.record(facts, f)
@@ -71,27 +95,43 @@ func (r Registrar) verdictsOn(runID string) (past []journal.Verdict, err error) 
 	return past, err
 }
 
-// keepFailed holds a run that failed to that verdict, even if the files of its earlier verdicts have been removed.
-func keepFailed(review *outcome.Review, past []journal.Verdict) {
-	failed := slices.ContainsFunc(past, func(v journal.Verdict) bool { return v.Reviewed && v.Verdict == verdict.Fail })
-	if failed && (review.Verdict == verdict.Pass || review.Verdict == verdict.Partial) {
-		review.Verdict, review.Code, review.Reason = verdict.Fail, "FAILED_BEFORE", "an earlier review failed this run, and a run that failed stays failed"
-	}
+// failedBefore asks both the journal and the run's signed verdicts, since either may have been removed.
+func failedBefore(f *Finding, past []journal.Verdict) bool {
+	trust, _ := f.reviewer.Evidence.Trust() // It has just been read for the review.
+	signed, _ := evidence.Verdicts(f.dir, trust)
+	return slices.ContainsFunc(past, func(v journal.Verdict) bool { return v.Reviewed && v.Verdict == verdict.Fail }) ||
+		slices.ContainsFunc(signed, func(v evidence.Verdict) bool { return v.Review.Verdict == verdict.Fail })
 }
 
-// settlesQuestions reports whether a run that stays PARTIAL has answers worth keeping.
-func settlesQuestions(review *outcome.Review) bool {
-	return review.Verdict == verdict.Partial &&
-		slices.ContainsFunc(review.Results, func(r outcome.Result) bool { return r.Question != "" && r.Status != outcome.Open })
+func settledIn(review *outcome.Review) (settled []journal.Settled) {
+	for _, r := range review.Results {
+		if r.By == outcome.ByJudge || r.By == outcome.ByPerson {
+			settled = append(settled, journal.Settled{ID: r.ID, Held: r.Status == outcome.Held, By: r.By, Who: r.Who})
+		}
+	}
+	return settled
+}
+
+// judgeOf is "person" if only people settled questions. Several judges are joined by "+", so that none hides behind another.
+func judgeOf(settled []journal.Settled) string {
+	var judges []string
+	for _, s := range settled {
+		if s.By == outcome.ByJudge && !slices.Contains(judges, s.Who) {
+			judges = append(judges, s.Who)
+		}
+	}
+	if len(judges) == 0 && len(settled) > 0 {
+		return outcome.ByPerson
+	}
+	return strings.Join(judges, "+")
 }
 
 // record writes a verdict to the journal, the ledger and the evidence folder.
 func (r Recorder) record(facts journal.Verdict, f *Finding) (*Run, error) {
 	review := f.review
 	facts.Verdict, facts.Reviewed, facts.TestsExecuted = review.Verdict, true, review.TestsExecuted
-	if review.Judge != nil {
-		facts.Judge = review.Judge.Name
-	}
+	facts.Settled = settledIn(review)
+	facts.Judge = judgeOf(facts.Settled)
 	// Each of the three waits for the disk, so they wait together.
 	var writes errgroup.Group
 	var run *store.Run

@@ -22,13 +22,15 @@ type Run struct {
 	AssertionsPassed int    `json:"assertions_passed"`
 	AssertionsFailed int    `json:"assertions_failed"`
 	// Failures are the assertions that failed, or whose evidence is missing.
-	Failures      []outcome.Result   `json:"failures,omitzero"`
-	OpenQuestions []outcome.Result   `json:"open_questions,omitempty"`
-	Skipped       []outcome.Result   `json:"skipped,omitempty"`
-	Problems      []outcome.Problem  `json:"problems,omitempty"`
-	Isolation     *outcome.Isolation `json:"isolation,omitempty"`
-	Judge         *outcome.Judge     `json:"judge,omitempty"`
-	Notes         []string           `json:"notes,omitempty"`
+	Failures      []outcome.Result `json:"failures,omitzero"`
+	OpenQuestions []outcome.Result `json:"open_questions,omitempty"`
+	// Answers are the questions that a judge or a person passed.
+	Answers   []outcome.Result   `json:"answers,omitempty"`
+	Skipped   []outcome.Result   `json:"skipped,omitempty"`
+	Problems  []outcome.Problem  `json:"problems,omitempty"`
+	Isolation *outcome.Isolation `json:"isolation,omitempty"`
+	Judge     *outcome.Judge     `json:"judge,omitempty"`
+	Notes     []string           `json:"notes,omitempty"`
 	// Plan is the write phase's Markdown.
 	Plan string `json:"plan,omitempty"`
 }
@@ -43,6 +45,9 @@ func newRun(facts journal.Verdict, review *outcome.Review) *Run {
 		switch result.Status {
 		case outcome.Held:
 			run.AssertionsPassed++
+			if result.Question != "" {
+				run.Answers = append(run.Answers, result)
+			}
 		case outcome.Open:
 			run.OpenQuestions = append(run.OpenQuestions, result)
 		case outcome.Skipped:
@@ -86,6 +91,7 @@ func NewReport(runs ...*Run) *Report {
 	if len(runs) == 1 {
 		brief := *runs[0]
 		brief.Failures, brief.OpenQuestions, brief.Skipped, brief.Problems, brief.Notes, brief.Plan = nil, nil, nil, nil, nil, ""
+		brief.Answers = nil
 		report.Run, report.Runs = runs[0], []*Run{&brief}
 	}
 	return report
@@ -116,5 +122,6 @@ func (r *Run) next() string {
 	case len(r.Skipped) > 0:
 		return "This is not a pass: a step was skipped. Provide what it needs, and run acceptance again."
 	}
-	return "This is not a pass: questions are open. Replace each with an Assert line such as the one suggested, or choose a judge and review again."
+	return "This is not a pass: questions are open. Follow each one's hint and review again, or replace it with an Assert line such as the one suggested. " +
+		"A person can answer them in a terminal: wicked-testing settle " + r.RunID
 }

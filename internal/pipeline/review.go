@@ -21,10 +21,12 @@ type ReviewRequest struct {
 	RunID string `json:"run_id"`
 }
 
-// Finding is a review that is not yet recorded.
+// Finding is the machine's review, not yet recorded. Its questions go to the reviewer's judge when it is,
+// since only the journal can say which of them have been answered before.
 type Finding struct {
 	runID, dir string
 	review     *outcome.Review
+	reviewer   Reviewer
 }
 
 // Review judges a run from its sealed evidence.
@@ -38,13 +40,8 @@ func Review(ctx context.Context, r Reviewer, in ReviewRequest) (*Finding, error)
 	return r.examine(ctx, child, dir)
 }
 
-// examine is the whole review: the machine's part, then the questions.
+// examine has the confined child evaluate the assertions.
 func (r Reviewer) examine(ctx context.Context, child *review.Reviewer, dir string) (*Finding, error) {
-	return r.byMachine(ctx, child, dir)
-}
-
-// byMachine has the confined child evaluate the assertions.
-func (r Reviewer) byMachine(ctx context.Context, child *review.Reviewer, dir string) (*Finding, error) {
 	progress.Report(ctx, "reviewing the evidence")
 	trust, err := r.Evidence.Trust()
 	if err != nil {
@@ -54,5 +51,5 @@ func (r Reviewer) byMachine(ctx context.Context, child *review.Reviewer, dir str
 	if err != nil {
 		return nil, err
 	}
-	return &Finding{runID: filepath.Base(dir), dir: dir, review: found}, nil
+	return &Finding{runID: filepath.Base(dir), dir: dir, review: found, reviewer: r}, nil
 }
