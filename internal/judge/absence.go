@@ -87,10 +87,10 @@ func (h *hearing) searched(q Question) []string {
 	said := words(q.Text)
 	for named, other := range map[string]string{"stdout": "stderr", "stderr": "stdout"} {
 		if slices.Contains(said, named) && !slices.Contains(said, other) && !slices.Contains(said, "output") {
-			return slices.DeleteFunc(slices.Clone(h.filesOf(q)), func(name string) bool { return strings.HasSuffix(name, "."+other+".log") })
+			return slices.DeleteFunc(slices.Clone(h.FilesOf(q)), func(name string) bool { return strings.HasSuffix(name, "."+other+".log") })
 		}
 	}
-	return h.filesOf(q)
+	return h.FilesOf(q)
 }
 
 // checkForbidden refuses to pass "no warnings" on grounds that are silent about warnings, when the evidence is not.

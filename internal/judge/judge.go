@@ -125,7 +125,8 @@ func (c Case) complete() (Case, error) {
 	return c, err
 }
 
-func (c Case) filesOf(q Question) []string {
+// FilesOf lists the files in which a question must be shown.
+func (c Case) FilesOf(q Question) []string {
 	if q.Files == nil {
 		return c.Files
 	}

@@ -27,7 +27,7 @@ const (
 func (h *hearing) checkQuote(q Question, path, quote string, status outcome.Status) (line int, err error) {
 	allowed := h.Files
 	if status == outcome.Held {
-		allowed = h.filesOf(q)
+		allowed = h.FilesOf(q)
 	}
 	if !slices.Contains(allowed, path) {
 		return 0, fmt.Errorf("its quote is from %.80q, and only these files count here: %s", path, textfile.Clip(strings.Join(allowed, ", "), 200))

@@ -33,7 +33,7 @@ func (r Registrar) hear(ctx context.Context, f *Finding, decide decider) error {
 	c, view, err := f.buildCase()
 	var report judge.Report
 	if err == nil {
-		report, err = decide(judge.Court{Model: f.reviewer.Model, Past: r.Past, Ledger: r.Ledger}, ctx, c)
+		report, err = decide(r.court(f), ctx, c)
 	}
 	if view != nil && view.Err() != nil {
 		err = view.Err()
@@ -45,10 +45,21 @@ func (r Registrar) hear(ctx context.Context, f *Finding, decide decider) error {
 	}
 	f.review.Judge = report.Judge
 	for _, found := range report.Findings {
-		at := slices.IndexFunc(f.review.Results, func(r outcome.Result) bool { return r.ID == found.ID && r.Status == outcome.Open })
-		applyFinding(&f.review.Results[at], found)
+		applyFinding(f.openResult(found.ID), found)
 	}
 	f.review.Decide()
+	return nil
+}
+
+func (r Registrar) court(f *Finding) judge.Court {
+	return judge.Court{Model: f.reviewer.Model, Past: r.Past, Ledger: r.Ledger}
+}
+
+// openResult is nil unless the question with this id is open.
+func (f *Finding) openResult(id string) *outcome.Result {
+	if at := slices.IndexFunc(f.review.Results, func(r outcome.Result) bool { return r.ID == id && r.Status == outcome.Open }); at >= 0 {
+		return &f.review.Results[at]
+	}
 	return nil
 }
 
@@ -143,7 +154,7 @@ func addStep(c *judge.Case, steps *strings.Builder, name string, blocks []plan.B
 // addQuestions adds those of the assertions that are open. ran is nil for questions on the whole run.
 func (f *Finding) addQuestions(c *judge.Case, assertions []plan.Assertion, ran *capture.Step) {
 	for _, a := range assertions {
-		if slices.ContainsFunc(f.review.Results, func(r outcome.Result) bool { return r.ID == a.ID && r.Status == outcome.Open }) {
+		if f.openResult(a.ID) != nil {
 			c.Questions = append(c.Questions, judge.Question{ID: a.ID, Text: a.Operand, Files: targetFiles(a, ran)})
 		}
 	}
