@@ -18,6 +18,9 @@ import (
 	"github.com/wicked-testing/wicked-testing/store"
 )
 
+// Caller is the author of a submission that no delegate wrote.
+const Caller = "caller"
+
 // What became of a call.
 const (
 	Measured = "measured"
@@ -99,9 +102,9 @@ func Run[G, S any](ctx context.Context, profile G, in Request, w Work[S]) (Outco
 	case submitted:
 		submission, reasons, err := w.examine(ctx, in.Submission)
 		if err != nil || len(reasons) > 0 {
-			return w.refused(reasons, "caller"), err
+			return w.refused(reasons, Caller), err
 		}
-		return w.record(ctx, g, submission, "caller")
+		return w.record(ctx, g, submission, Caller)
 	case in.Delegate || w.Settled == "" && ctx.Value(terminalKey{}) != nil:
 		judge, err := g.Model.Open(ctx)
 		if err == nil {
