@@ -26,6 +26,8 @@ type History struct {
 	Problems []Problem
 	// Untrusted are the keys whose entries were left out.
 	Untrusted []string
+	// Own is the chain that this clone writes, if it has begun one.
+	Own string
 }
 
 // Problem is damage to a chain. Its id stays the same while the chain grows.
@@ -60,7 +62,7 @@ func Read(root string, trust keys.Trust) (*History, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := &History{}
+	h := &History{Own: head.Chain}
 	for _, chain := range chains {
 		data, err := textfile.ReadRaw(chainPath(root, chain), maxChainBytes)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {

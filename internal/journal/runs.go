@@ -27,6 +27,8 @@ type Verdict struct {
 	Created  []string     `json:"created,omitempty"`
 	Asserted []Asserted   `json:"asserted,omitempty"`
 	Verdict  verdict.Word `json:"verdict"`
+	// Failed are the ids of the checks that failed.
+	Failed []string `json:"failed,omitempty"`
 	// Reviewed is false for a verdict that goes by exit codes alone.
 	Reviewed bool `json:"reviewed"`
 	// Judge names the judge that answered questions, if any did.

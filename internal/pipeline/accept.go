@@ -64,6 +64,7 @@ func Accept(ctx context.Context, t Team, in Request) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	tellHistory(t.Past, runs...)
 	return NewReport(runs...), nil
 }
 
