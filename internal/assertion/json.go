@@ -12,8 +12,8 @@ import (
 
 	"github.com/theory/jsonpath"
 
-	"github.com/wicked-testing/wicked-testing/internal/outcome"
 	"github.com/wicked-testing/wicked-testing/internal/mask"
+	"github.com/wicked-testing/wicked-testing/internal/outcome"
 	"github.com/wicked-testing/wicked-testing/internal/textfile"
 )
 

@@ -6,8 +6,8 @@ import (
 	"unicode"
 
 	"github.com/wicked-testing/wicked-testing/internal/capture"
-	"github.com/wicked-testing/wicked-testing/internal/plan"
 	"github.com/wicked-testing/wicked-testing/internal/mask"
+	"github.com/wicked-testing/wicked-testing/internal/plan"
 	"github.com/wicked-testing/wicked-testing/internal/textfile"
 )
 

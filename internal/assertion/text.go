@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -27,7 +28,18 @@ func contains(all sources, text string) (finding, error) {
 			return held(), err
 		}
 	}
-	return all.mismatch(text)
+	return all.searchedFor(text).mismatch(text)
+}
+
+// searchedFor forgets the masks that are known not to hide text.
+func (all sources) searchedFor(text string) sources {
+	all = slices.Clone(all)
+	for i := range all {
+		if slices.Contains(all[i].Lacked, text) {
+			all[i].Masked = 0
+		}
+	}
+	return all
 }
 
 func notContains(all sources, text string) (finding, error) {
@@ -36,7 +48,7 @@ func notContains(all sources, text string) (finding, error) {
 			return failed(s.name+" has "+quote(around), "the text that must be absent is there"), err
 		}
 	}
-	return all.unless(held()), nil
+	return all.searchedFor(text).unless(held()), nil
 }
 
 // find looks for text in what the program really wrote, and returns it with its surroundings.

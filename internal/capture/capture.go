@@ -66,6 +66,8 @@ type Artifact struct {
 	Truncated bool `json:"truncated,omitempty"`
 	// Masked counts the secrets that were replaced.
 	Masked int `json:"masked,omitempty"`
+	// Lacked lists the texts that the step's assertions look for and that were not in the content before it was masked.
+	Lacked []string `json:"lacked,omitempty"`
 }
 
 // FileState says what a file target was found to be when its step ended.

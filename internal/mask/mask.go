@@ -17,14 +17,23 @@ type Masker struct {
 }
 
 // New finds the secrets in an environment of NAME=value entries.
-func New(environ []string) *Masker {
+func New(environ []string) *Masker { return new(Masker).With(environ) }
+
+// Empty reports whether there is nothing to mask.
+func (m *Masker) Empty() bool { return m.longest == 0 }
+
+// With returns a Masker that also knows the secrets in environ.
+func (m *Masker) With(environ []string) *Masker {
 	var values []string
+	for _, secret := range m.secrets {
+		values = append(values, string(secret))
+	}
 	for _, entry := range environ {
 		name, value, _ := strings.Cut(entry, "=")
 		values = append(values, secretsOf(name, value)...)
 	}
 	slices.Sort(values)
-	m := &Masker{}
+	m = &Masker{}
 	for _, value := range slices.Compact(values) {
 		m.secrets = append(m.secrets, []byte(value))
 		m.longest = max(m.longest, len(value))
@@ -60,7 +69,7 @@ func (m *Masker) Writer(to io.Writer) *Writer { return &Writer{masker: m, to: to
 func (w *Writer) Count() int { return w.count }
 
 func (w *Writer) Write(p []byte) (int, error) {
-	if w.masker.longest == 0 {
+	if w.masker.Empty() {
 		return w.to.Write(p)
 	}
 	w.held = append(w.held, p...)

@@ -34,3 +34,6 @@ func (t *Tree) Processes() []Process {
 	}
 	return withDescendants(members, all)
 }
+
+// BusyPorts lists the TCP ports on which something listens. Only Linux tells.
+func BusyPorts() []int { return nil }

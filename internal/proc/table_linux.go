@@ -2,6 +2,7 @@ package proc
 
 import (
 	"bytes"
+	"maps"
 	"os"
 	"slices"
 	"strconv"
@@ -109,7 +110,6 @@ func isWatchdog(pid int) bool {
 
 // Listening reports whether one of the processes listens on a TCP port. Only Linux tells.
 func Listening(processes []Process) bool {
-	const stateField, inodeField, listenState = 3, 9, "0A"
 	sockets := map[string]bool{}
 	for _, p := range processes {
 		for _, fd := range listNames(procPath(p.PID, "fd")) {
@@ -121,12 +121,29 @@ func Listening(processes []Process) bool {
 	if len(sockets) == 0 {
 		return false
 	}
-	v4, _ := os.ReadFile(procPath(processes[0].PID, "net/tcp"))
-	v6, _ := os.ReadFile(procPath(processes[0].PID, "net/tcp6"))
-	for line := range strings.Lines(string(v4) + string(v6)) {
-		if f := strings.Fields(line); len(f) > inodeField && f[stateField] == listenState && sockets["socket:["+f[inodeField]+"]"] {
+	for socket := range listeners(processes[0].PID) {
+		if sockets[socket] {
 			return true
 		}
 	}
 	return false
+}
+
+// BusyPorts lists the TCP ports on which something listens. Only Linux tells.
+func BusyPorts() []int { return slices.Sorted(maps.Values(listeners(os.Getpid()))) }
+
+// listeners gives the port of each listening socket in a process's network.
+func listeners(pid int) map[string]int {
+	const addressField, stateField, inodeField, listenState = 1, 3, 9, "0A"
+	ports := map[string]int{}
+	v4, _ := os.ReadFile(procPath(pid, "net/tcp"))
+	v6, _ := os.ReadFile(procPath(pid, "net/tcp6"))
+	for line := range strings.Lines(string(v4) + string(v6)) {
+		if f := strings.Fields(line); len(f) > inodeField && f[stateField] == listenState {
+			_, hex, _ := strings.Cut(f[addressField], ":")
+			port, _ := strconv.ParseUint(hex, 16, 16)
+			ports["socket:["+f[inodeField]+"]"] = int(port)
+		}
+	}
+	return ports
 }

@@ -115,3 +115,6 @@ func killProcesses(processes []Process) {
 }
 
 func exitCode(state *os.ProcessState) int { return state.ExitCode() }
+
+// BusyPorts lists the TCP ports on which something listens. Only Linux tells.
+func BusyPorts() []int { return nil }

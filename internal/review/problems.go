@@ -69,8 +69,12 @@ func runProblems(view fs.FS, record *capture.Record) (problems []outcome.Problem
 		problems = append(problems, failure)
 	}
 	for _, crash := range record.Crashes {
-		problems = append(problems, problem(outcome.CodeServerCrashed, "read setup.stderr.log; if a port was busy, listen on $WT_PORT",
-			"a process that Setup started ended with exit code %d: %s", crash.ExitCode, crash.Command))
+		how := "failed"
+		if crash.ExitCode != 0 {
+			how = fmt.Sprintf("ended with exit code %d", crash.ExitCode)
+		}
+		problems = append(problems, problem(outcome.CodeServerCrashed, "read that part's stderr log in the evidence; if a port was busy, listen on $WT_PORT",
+			"the background process from line %d %s: %s", crash.Line, how, crash.Command))
 	}
 	listed(record.ChangedFiles, outcome.CodeTreeChanged, "the run changed a tracked file", "restore it, and have the steps write under $WT_TMP")
 	return problems, nil

@@ -94,7 +94,7 @@ func (c *fileCopier) copyAll(step *plan.Step) (files []capture.File, err error) 
 		if err != nil {
 			file = unavailable(err)
 		} else if !isCopied {
-			if file, err = c.copy(at, fmt.Sprintf("files/step-%d/", step.Number)); err != nil {
+			if file, err = c.copy(at, step); err != nil {
 				return nil, err
 			}
 			copied[at.path] = file
@@ -116,7 +116,7 @@ func unavailable(err error) capture.File {
 }
 
 // copy fails only if the evidence cannot be written. A folder is copied as the list of its names.
-func (c *fileCopier) copy(at location, folder string) (capture.File, error) {
+func (c *fileCopier) copy(at location, step *plan.Step) (capture.File, error) {
 	info, err := os.Stat(at.path)
 	switch {
 	case err != nil:
@@ -124,7 +124,7 @@ func (c *fileCopier) copy(at location, folder string) (capture.File, error) {
 	case c.isLeftover(at, info):
 		return capture.File{State: capture.FileLeftover, Detail: "it was there before the run, which did not write it"}, nil
 	case info.IsDir():
-		return c.list(at, folder)
+		return c.list(at, step)
 	case !info.Mode().IsRegular():
 		return unavailable(errors.New("it is not a regular file")), nil
 	}
@@ -133,10 +133,10 @@ func (c *fileCopier) copy(at location, folder string) (capture.File, error) {
 		return unavailable(err), nil
 	}
 	defer func() { _ = source.Close() }()
-	return c.store(folder+at.name, source)
+	return c.store(step, at.name, source)
 }
 
-func (c *fileCopier) list(at location, folder string) (capture.File, error) {
+func (c *fileCopier) list(at location, step *plan.Step) (capture.File, error) {
 	entries, err := os.ReadDir(at.path)
 	if err != nil {
 		return unavailable(err), nil
@@ -145,11 +145,11 @@ func (c *fileCopier) list(at location, folder string) (capture.File, error) {
 	for _, entry := range entries {
 		names.WriteString(entry.Name() + "\n")
 	}
-	return c.store(folder+at.name+".listing", strings.NewReader(names.String()))
+	return c.store(step, at.name+".listing", strings.NewReader(names.String()))
 }
 
-func (c *fileCopier) store(name string, content io.Reader) (capture.File, error) {
-	copied, err := newArtifact(c.Sink, c.masker, name, new(atomic.Int64))
+func (c *fileCopier) store(step *plan.Step, name string, content io.Reader) (capture.File, error) {
+	copied, err := newArtifact(c.Sink, c.masker, fmt.Sprintf("files/step-%d/%s", step.Number, name), new(atomic.Int64), soughtBy(step))
 	if err != nil {
 		return capture.File{}, err
 	}

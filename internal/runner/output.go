@@ -30,11 +30,15 @@ type artifact struct {
 	// offered counts the bytes that were to be stored, kept or not.
 	offered *atomic.Int64
 	stored  capture.Artifact
+	unseen  *unseen
 }
 
-func newArtifact(sink Sink, masker *mask.Masker, name string, offered *atomic.Int64) (*artifact, error) {
+func newArtifact(sink Sink, masker *mask.Masker, name string, offered *atomic.Int64, sought []string) (*artifact, error) {
 	file, err := sink.Create(name)
-	a := &artifact{file: file, offered: offered, stored: capture.Artifact{Path: name}}
+	if masker.Empty() {
+		sought = nil
+	}
+	a := &artifact{file: file, offered: offered, stored: capture.Artifact{Path: name}, unseen: newUnseen(sought)}
 	a.masked = masker.Writer(writerFunc(a.store))
 	return a, err
 }
@@ -43,7 +47,10 @@ type writerFunc func([]byte) (int, error)
 
 func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
 
-func (a *artifact) Write(p []byte) (int, error) { return a.masked.Write(p) }
+func (a *artifact) Write(p []byte) (int, error) {
+	a.unseen.look(p)
+	return a.masked.Write(p)
+}
 
 func (a *artifact) store(p []byte) (int, error) {
 	size := int64(len(p))
@@ -57,7 +64,9 @@ func (a *artifact) store(p []byte) (int, error) {
 
 func (a *artifact) Close() error {
 	err := errors.Join(a.masked.Flush(), a.file.Close())
-	a.stored.Masked = a.masked.Count()
+	if a.stored.Masked = a.masked.Count(); a.stored.Masked > 0 {
+		a.stored.Lacked = a.unseen.texts
+	}
 	return err
 }
 
@@ -131,13 +140,13 @@ type output struct {
 	result         *capture.Step
 }
 
-func newOutput(sink Sink, masker *mask.Masker, name string, result *capture.Step) (*output, error) {
+func newOutput(sink Sink, masker *mask.Masker, name string, sought []string, result *capture.Step) (*output, error) {
 	offered := new(atomic.Int64)
-	stdout, err := newArtifact(sink, masker, name+".stdout.log", offered)
+	stdout, err := newArtifact(sink, masker, name+".stdout.log", offered, sought)
 	if err != nil {
 		return nil, err
 	}
-	stderr, err := newArtifact(sink, masker, name+".stderr.log", offered)
+	stderr, err := newArtifact(sink, masker, name+".stderr.log", offered, sought)
 	if err != nil {
 		return nil, errors.Join(err, stdout.Close())
 	}

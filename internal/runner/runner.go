@@ -79,8 +79,8 @@ type run struct {
 	masker  *mask.Masker
 	files   *fileCopier
 	outputs []*output
-	// setupFoundPortBusy is taken as Setup ends, before a step can provoke the same message on purpose.
-	setupFoundPortBusy bool
+	// lostServer is taken as Setup ends, before a step can provoke the same signs on purpose.
+	lostServer string
 }
 
 // Run executes the plan. A cancelled run is no error: its record is marked Interrupted.

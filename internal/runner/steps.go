@@ -10,7 +10,9 @@ import (
 	"time"
 
 	"github.com/wicked-testing/wicked-testing/internal/capture"
+	"github.com/wicked-testing/wicked-testing/internal/mask"
 	"github.com/wicked-testing/wicked-testing/internal/plan"
+	"github.com/wicked-testing/wicked-testing/internal/proc"
 	"github.com/wicked-testing/wicked-testing/internal/shell"
 	"github.com/wicked-testing/wicked-testing/internal/stamp"
 )
@@ -29,8 +31,11 @@ func (r *run) setup(ctx context.Context) (ready bool, err error) {
 	result := &capture.Step{}
 	r.record.Setup = result
 	r.emit(Event{Kind: Started, Phase: Setup})
-	err = r.execute(ctx, shell.Script{Name: string(Setup), Blocks: r.Plan.Setup, IsSetup: true, UsedLater: r.usedFrom(0)}, result)
-	r.setupFoundPortBusy = err == nil && r.diedOnBusyPort()
+	busy := proc.BusyPorts()
+	err = r.execute(ctx, shell.Script{Name: string(Setup), Blocks: r.Plan.Setup, IsSetup: true, UsedLater: r.usedFrom(0)}, nil, result)
+	if err == nil && result.ExitCode == 0 {
+		r.lostServer = r.findLostServer(ctx, busy)
+	}
 	r.emit(Event{Kind: Ended, Phase: Setup, Result: result})
 	return err == nil && result.ExitCode == 0, err
 }
@@ -41,7 +46,7 @@ func (r *run) cleanup(ctx context.Context) error {
 	}
 	r.record.Cleanup = &capture.Step{}
 	r.emit(Event{Kind: Started, Phase: Cleanup})
-	err := r.execute(ctx, shell.Script{Name: string(Cleanup), Blocks: r.Plan.Cleanup, Lenient: true}, r.record.Cleanup)
+	err := r.execute(ctx, shell.Script{Name: string(Cleanup), Blocks: r.Plan.Cleanup, Lenient: true}, nil, r.record.Cleanup)
 	r.emit(Event{Kind: Ended, Phase: Cleanup, Result: r.record.Cleanup})
 	return err
 }
@@ -56,7 +61,7 @@ func (r *run) step(ctx context.Context, i int) error {
 	err := r.execute(ctx, shell.Script{
 		Name: fmt.Sprintf("step-%d", step.Number), Blocks: step.Blocks, UsedLater: r.usedFrom(i + 1),
 		AssertsStdout: asserts(step, plan.Stdout), AssertsStderr: asserts(step, plan.Stderr),
-	}, result)
+	}, soughtBy(step), result)
 	if err != nil {
 		return err
 	}
@@ -85,8 +90,8 @@ func (r *run) skipForOptionalTool(ctx context.Context, result *capture.Step) {
 	}
 }
 
-func (r *run) execute(ctx context.Context, script shell.Script, result *capture.Step) error {
-	out, err := newOutput(r.Sink, r.masker, script.Name, result)
+func (r *run) execute(ctx context.Context, script shell.Script, sought []string, result *capture.Step) error {
+	out, err := newOutput(r.Sink, r.masker, script.Name, sought, result)
 	if err != nil {
 		return err
 	}
@@ -100,6 +105,7 @@ func (r *run) execute(ctx context.Context, script shell.Script, result *capture.
 		result.Failure.Command = r.masker.String(result.Failure.Command)
 	}
 	out.noteSkip(r.masker)
+	r.learnSecrets()
 	if ended.LeftAt > 0 && result.Skipped == "" {
 		result.Skipped = fmt.Sprintf("line %d ended it with exit code 0, so its later lines never ran", ended.LeftAt)
 	}
@@ -107,6 +113,21 @@ func (r *run) execute(ctx context.Context, script shell.Script, result *capture.
 		return nil
 	}
 	return err
+}
+
+// learnSecrets masks, from now on, the secret-looking variables that the scripts have exported.
+// A value that the scenario spells out is no secret: the evidence holds the scenario.
+func (r *run) learnSecrets() {
+	spelledOut := func(value string) bool {
+		holds := func(block plan.Block) bool { return strings.Contains(block.Code, value) }
+		return slices.ContainsFunc(r.Plan.Setup, holds) ||
+			slices.ContainsFunc(r.Plan.Steps, func(step plan.Step) bool { return slices.ContainsFunc(step.Blocks, holds) })
+	}
+	r.masker = r.masker.With(slices.DeleteFunc(r.session.Exported(), func(entry string) bool {
+		name, value, _ := strings.Cut(entry, "=")
+		return !mask.IsSecretName(name) || spelledOut(value)
+	}))
+	r.files.masker = r.masker
 }
 
 func (r *run) timeout() time.Duration {

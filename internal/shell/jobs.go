@@ -9,12 +9,16 @@ import (
 	"github.com/wicked-testing/wicked-testing/internal/proc"
 )
 
-const (
-	// A background process that does not listen on a port has startTime to show that it will crash,
-	// and up to busyStartTime while it is at work.
-	startTime     = 1500 * time.Millisecond
-	busyStartTime = 6 * time.Second
-	settlePoll    = 20 * time.Millisecond
+const settlePoll = 20 * time.Millisecond
+
+// patience is how long a background process that does not listen on a port has to show that it will crash:
+// idle from its start or its last work, and longest in all.
+type patience struct{ idle, longest time.Duration }
+
+var (
+	usual = patience{1500 * time.Millisecond, 6 * time.Second}
+	// wary is for a run that names a port on which a stranger listens.
+	wary = patience{8 * time.Second, time.Minute}
 )
 
 // job is a background process.
@@ -114,12 +118,18 @@ func (s *Session) background() (branches [][]proc.Process) {
 
 // settle gives young background processes the time to crash. Steps that another server on the
 // same port answers would otherwise be over before ours has found the port busy.
-func (s *Session) settle(ctx context.Context) {
+func (s *Session) settle(ctx context.Context, p patience) {
 	if s.jobs.lastStart.IsZero() {
 		return
 	}
-	for ctx.Err() == nil && slices.ContainsFunc(s.background(), s.isStarting) {
-		time.Sleep(settlePoll)
+	for lastWork := s.jobs.lastStart; ctx.Err() == nil && time.Since(s.jobs.lastStart) < p.longest; time.Sleep(settlePoll) {
+		starting := slices.Concat(slices.DeleteFunc(s.background(), proc.Listening)...)
+		if slices.ContainsFunc(starting, func(p proc.Process) bool { return p.Busy }) {
+			lastWork = time.Now()
+		}
+		if len(starting) == 0 || time.Since(lastWork) >= p.idle {
+			break
+		}
 	}
 	if len(s.jobs.order) > 0 {
 		_, _ = s.chore(ctx, ":") // The driver polls after every script.
@@ -127,15 +137,21 @@ func (s *Session) settle(ctx context.Context) {
 	s.jobs.update(nil, s.orphans())
 }
 
-func (s *Session) isStarting(branch []proc.Process) bool {
-	age := time.Since(s.jobs.lastStart)
-	isBusy := slices.ContainsFunc(branch, func(p proc.Process) bool { return p.Busy })
-	return (age < startTime || isBusy && age < busyStartTime) && !proc.Listening(branch)
+// Survivors waits until each background process listens or has had long enough to. It returns how many are
+// alive, and how many the scripts themselves started and neither killed nor waited for.
+func (s *Session) Survivors(ctx context.Context) (alive, started int) {
+	s.settle(ctx, wary)
+	for _, job := range s.jobs.order {
+		if job.site != 0 && !job.excused {
+			started++
+		}
+	}
+	return len(s.background()), started
 }
 
 // Crashes are the background processes that have failed by themselves. Line is 0 for one that a script started.
 func (s *Session) Crashes(ctx context.Context) (crashes []capture.Failure) {
-	s.settle(ctx)
+	s.settle(ctx, usual)
 	for _, job := range s.jobs.order {
 		if at := s.site(job.site); job.crash != 0 {
 			crashes = append(crashes, capture.Failure{Line: at.line, Command: at.command + job.name, ExitCode: job.crash})

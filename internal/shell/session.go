@@ -105,7 +105,7 @@ func (s *Session) Run(ctx context.Context, script Script) (Result, error) {
 		return Result{ExitCode: syntaxErrorCode, Failure: failure}, errors.Join(script.Stdout.Close(), script.Stderr.Close())
 	}
 	if traits.endsJobs {
-		s.settle(ctx)
+		s.settle(ctx, usual)
 	}
 	s.trapped = s.trapped || traits.trapsExit
 	s.jobs.begin(script.IsSetup, traits.killsByName)

@@ -184,3 +184,10 @@ func searchKinds(stmt *syntax.Stmt) string {
 	}
 	return kinds.String()
 }
+
+// LeavesJob reports whether a script starts a background process and waits for none.
+func LeavesJob(script string) bool {
+	file, err := source{text: script}.parse()
+	return err == nil && contains(file, func(stmt *syntax.Stmt) bool { return stmt.Background }) &&
+		!contains(file, func(stmt *syntax.Stmt) bool { return commandName(stmt) == "wait" })
+}

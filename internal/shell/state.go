@@ -39,3 +39,19 @@ func (s *Session) restoreCommand() (string, error) {
 	}
 	return "", nil
 }
+
+var exported = lazyre.New(`(?m)^declare -\w*x\w* (\w+)="((?:[^"\\]|\\.)*)"$`)
+
+// Exported lists, as NAME=value, the exported variables as the last script left them, if it may have changed any.
+func (s *Session) Exported() (entries []string) {
+	state, _ := os.ReadFile(s.statePath())
+	if len(state) == 0 {
+		return nil
+	}
+	// The functions that follow hold no variables, and are most of the file.
+	state, _, _ = bytes.Cut(state, []byte(" () \n"))
+	for _, match := range exported().FindAllSubmatch(state, -1) {
+		entries = append(entries, string(match[1])+"="+unescape(string(match[2]), inDoubleQuotes))
+	}
+	return entries
+}
