@@ -131,7 +131,7 @@ func (r *run) freshLogs() (texts [][]byte) {
 			if !isLog || !entry.Type().IsRegular() || len(texts) == maxLogs {
 				continue
 			}
-			if info, err := entry.Info(); err == nil && info.ModTime().After(r.files.began.Add(-clockTick)) {
+			if info, err := entry.Info(); err == nil && r.files.isFresh(info.ModTime()) {
 				texts = append(texts, readStart(filepath.Join(dir, entry.Name())))
 			}
 		}

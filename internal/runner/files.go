@@ -18,17 +18,14 @@ import (
 	"github.com/wicked-testing/wicked-testing/internal/plan"
 )
 
-const (
-	// clockTick is how far the kernel's time on a file may lag behind ours.
-	clockTick = 20 * time.Millisecond
-	// coarsestClock allows for file systems that keep times in steps of two seconds.
-	coarsestClock = 2 * time.Second
-)
+// coarsestClock allows for file systems that keep times in steps of two seconds.
+const coarsestClock = 2 * time.Second
 
 // fileCopier copies file targets into the evidence.
 type fileCopier struct {
 	Options
 	*environment
+	// began is by the clock that stamps files, which lags behind ours.
 	began time.Time
 	// before holds the targets that were there when the run began, by real path.
 	before map[string]fs.FileInfo
@@ -44,6 +41,9 @@ type location struct {
 
 func newFileCopier(options Options, env *environment) *fileCopier {
 	c := &fileCopier{Options: options, environment: env, began: time.Now(), before: map[string]fs.FileInfo{}}
+	if info, err := os.Stat(env.temp); err == nil {
+		c.began = info.ModTime()
+	}
 	for i := range options.Plan.Steps {
 		for _, target := range targets(&options.Plan.Steps[i]) {
 			if at, err := c.locate(target); err == nil {
@@ -172,11 +172,18 @@ func (c *fileCopier) isWritten(path string, now fs.FileInfo) bool {
 	old := c.before[path]
 	if old == nil {
 		// The target may have become a link to an old file.
-		return changeTime(now).After(c.began.Add(-coarsestClock))
+		return c.isFresh(changeTime(now))
 	}
 	// `cp -p` and tar write a file and then give it its old time back, which only the change time shows.
 	rewritten := !changeTime(now).Equal(changeTime(old)) && now.Mode() == old.Mode()
 	return rewritten || !os.SameFile(old, now) || !now.ModTime().Equal(old.ModTime()) || now.Size() != old.Size()
+}
+
+func (c *fileCopier) isFresh(stamp time.Time) bool {
+	if stamp.Nanosecond() == 0 {
+		stamp = stamp.Add(coarsestClock)
+	}
+	return !stamp.Before(c.began)
 }
 
 // isTracked counts a folder as tracked if a file in it is.
