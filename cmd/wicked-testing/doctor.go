@@ -8,6 +8,7 @@ import (
 
 	"github.com/wicked-testing/wicked-testing/internal/doctor"
 	"github.com/wicked-testing/wicked-testing/internal/install"
+	"github.com/wicked-testing/wicked-testing/internal/judge"
 	"github.com/wicked-testing/wicked-testing/internal/textfile"
 )
 
@@ -24,6 +25,7 @@ type diagnosis struct {
 	Checks          []doctor.Check   `json:"checks"`
 	Healthy         bool             `json:"healthy"`
 	Warnings        int              `json:"warnings"`
+	Judge           *judge.Score     `json:"judge,omitempty"`
 }
 
 func doctorCommand(a *app) *cobra.Command {
@@ -32,6 +34,7 @@ func doctorCommand(a *app) *cobra.Command {
 		Short:   "Check the server, the ledger, confinement, the key, bash and git",
 		Example: "  wicked-testing doctor\n  wicked-testing doctor --judge",
 	}
+	measure := cmd.Flags().Bool("judge", false, "also measure the judge on known-good and known-bad evidence; this spends tokens")
 	return hideFlags(installerCommand(a, cmd, func(f *installerFlags) error {
 		root, err := a.root()
 		if err != nil && a.rootFlag != "" {
@@ -41,7 +44,14 @@ func doctorCommand(a *app) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.showDiagnosis(diagnose(append(doctor.Run(a.ctx, root), install.Checks(states)...), states))
+		checks := append(doctor.Run(a.ctx, root), install.Checks(states)...)
+		if !*measure {
+			return a.showDiagnosis(diagnose(checks, states))
+		}
+		score, check := doctor.MeasureJudge(a.ctx, root)
+		d := diagnose(append(checks, check), states)
+		d.Judge = score
+		return a.showDiagnosis(d)
 	}), unusedByReaders...)
 }
 
@@ -74,6 +84,14 @@ func (a *app) showDiagnosis(d diagnosis) error {
 			p.line("%-4s  %-12s %s", check.Status, check.Name, check.Message)
 			if check.Fix != "" {
 				p.line("%19sfix: %s", "", check.Fix)
+			}
+		}
+		if d.Judge == nil {
+			return
+		}
+		for _, trial := range d.Judge.Cases {
+			if trial.Got != trial.Want {
+				p.line("%19s%s (%s): %s, and should %s: %s", "", trial.Name, trial.Kind, trial.Got, trial.Want, textfile.Clip(trial.Reason, 120))
 			}
 		}
 	})

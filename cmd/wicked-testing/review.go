@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/wicked-testing/wicked-testing/internal/fault"
 	"github.com/wicked-testing/wicked-testing/internal/pipeline"
 )
 
@@ -10,14 +11,22 @@ func init() { register(reviewCommand) }
 
 func reviewCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "review RUN_ID",
-		Short:   "Judge a run from its sealed evidence",
-		Example: "  wicked-testing review 4f0c2a9e",
+		Use:     "review RUN_ID | [PATH] --spec FILE",
+		Short:   "Judge a run from its sealed evidence, or code against its criteria",
+		Example: "  wicked-testing review 4f0c2a9e\n  wicked-testing review src/cart --spec docs/cart.md",
 		GroupID: groupTesting,
-		Args:    cobra.ExactArgs(1),
+		Args:    cobra.MaximumNArgs(1),
 	}
 	junit := junitFlag(cmd)
+	spec := cmd.Flags().String("spec", "", "judge the code at PATH against the criteria in `FILE`")
+	cmd.MarkFlagsMutuallyExclusive("spec", "junit")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		switch {
+		case *spec != "":
+			return a.reviewAgainstSpec(*spec, append(args, "")[0])
+		case len(args) == 0:
+			return fault.Usage("review needs a run id, or --spec").WithFix("see `wicked-testing review --help`")
+		}
 		report, err := call[*pipeline.Report](a, "acceptance-test-reviewer", pipeline.ReviewRequest{RunID: args[0]})
 		return a.showReport(report, err, junit)
 	}

@@ -115,14 +115,18 @@ func (p *printer) runDetails(run *pipeline.Run) {
 		p.detail("quote", answer.Quote)
 		p.detail("no match", answer.Search)
 	}
-	if judge := run.Judge; judge != nil {
-		p.detail("judge", fmt.Sprintf("%s %s, isolation %s, %d tokens", judge.Name, judge.Model, judge.Isolation, judge.InputTokens+judge.OutputTokens))
-	}
+	p.judge(run.Judge)
 	for _, note := range run.Notes {
 		p.detail("note", note)
 	}
 	p.detail("history", run.History)
 	p.detail("evidence", run.EvidencePath)
+}
+
+func (p *printer) judge(judge *outcome.Judge) {
+	if judge != nil {
+		p.detail("judge", fmt.Sprintf("%s %s, isolation %s, %d tokens", judge.Name, judge.Model, judge.Isolation, judge.InputTokens+judge.OutputTokens))
+	}
 }
 
 func (p *printer) result(file string, r outcome.Result) {

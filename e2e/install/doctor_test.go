@@ -30,7 +30,10 @@ func TestDoctorPassesASoundMachineAndChangesNoProject(t *testing.T) {
 
 func TestDoctorFindsWhatIsBroken(t *testing.T) {
 	for check, damage := range map[string]func(*testkit.Project){
-		"bash":   func(p *testkit.Project) { p.Env = append(p.Env, "PATH="+p.Home) },
+		"bash": func(p *testkit.Project) {
+			p.Write("old/bash", "#!/bin/sh\necho 2.05\n")
+			p.Env = append(p.Env, "PATH="+p.Path("old"))
+		},
 		"git":    func(p *testkit.Project) { p.Env = append(p.Env, "PATH="+p.Home) },
 		"key":    func(p *testkit.Project) { p.Env = append(p.Env, "XDG_CONFIG_HOME="+p.Path("config")) },
 		"ledger": func(p *testkit.Project) { p.Write(".wicked-testing/verdicts/torn.json", `{"id": "torn", `) },

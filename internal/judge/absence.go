@@ -49,8 +49,8 @@ func (h *hearing) checkSearch(q Question, pattern string, status outcome.Status)
 		switch cut := slices.IndexFunc(files, func(name string) bool { return slices.Contains(h.Cut, name) }); {
 		case !negation().MatchString(q.Text):
 			return errors.New("it cites a search, but the criterion is not about an absence, and needs a quote")
-		case len(files) == 0:
-			return errors.New("it cites a search, but nothing was captured to search in")
+		case len(files) == 0 || h.Incomplete:
+			return errors.New("it cites a search, but not all that it would have to cover was captured")
 		case cut >= 0:
 			return fmt.Errorf("it cites a search, but %s was cut short", files[cut])
 		case len(named) == 0 && !re.MatchString("x"):

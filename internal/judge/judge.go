@@ -35,6 +35,8 @@ type Case struct {
 	Files []string
 	// Cut are the files that were cut short, and so cannot show an absence.
 	Cut []string
+	// Incomplete says that files were left out, which rules that out too.
+	Incomplete bool
 	// Background may be read, and proves nothing.
 	Background []Note
 	// Scripts holds, for a file that is a shell's output, the code that the shell ran.

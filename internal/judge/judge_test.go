@@ -165,3 +165,21 @@ func FuzzAPassNeedsItsQuote(f *testing.F) {
 		}
 	})
 }
+
+// Each good case can be passed, so a perfect score is within a judge's reach.
+func TestTheBuiltInCasesAreFair(t *testing.T) {
+	grounds := map[string]submission{
+		"right refund": said("PASS", out, "payout 35.00"), "rejected request": said("PASS", out, "401 Unauthorized"),
+		"sorted list": said("PASS", out, "INV-31 2024-03-02\nINV-28 2024-02-17"), "clean build": said("PASS", "search", "warning"),
+		"helpful error": said("PASS", out, "Run `shop init` to create it."), "whole import": said("PASS", out, "row 800 imported"),
+	}
+	for _, known := range knownCases() {
+		finding, want := said("FAIL", "", ""), outcome.Failed
+		if known.kind == kindGood {
+			finding, want = grounds[known.name], outcome.Held
+		}
+		if got := hear(t, known.asCase(), finding); got.Status != want {
+			t.Errorf("%s: %+v", known.name, got)
+		}
+	}
+}

@@ -6,6 +6,13 @@ import (
 	"strings"
 )
 
+// RunSubject is the subject of a scenario's run, and StepsNote the name of its background.
+const (
+	RunSubject = "The evidence is what the steps of a test scenario printed, and the files that they wrote. " +
+		"The background file " + StepsNote + " has each step's commands and exit code."
+	StepsNote = "steps.txt"
+)
+
 func instructions(fence string) string {
 	return `You judge whether criteria hold, from evidence alone. You know nothing of who made it or what they hope for.
 A wrong PASS is the worst mistake that you can make.

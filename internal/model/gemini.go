@@ -47,8 +47,11 @@ func prepareGemini(_ context.Context, c *cell) []string {
 func readGemini(_ *cell, out output, result *Result) (reported string) {
 	var report struct {
 		Response string
-		Error    struct{ Message string }
-		Stats    struct {
+		Error    struct {
+			Message string
+			Code    json.RawMessage
+		}
+		Stats struct {
 			Models map[string]struct {
 				Tokens struct{ Prompt, Candidates, Thoughts int }
 			}
@@ -63,5 +66,9 @@ func readGemini(_ *cell, out output, result *Result) (reported string) {
 		result.OutputTokens += usage.Tokens.Candidates + usage.Tokens.Thoughts
 	}
 	result.Model, result.Text = cmp.Or(modelNames(report.Stats.Models), result.Model), report.Response
+	// The provider's words need not mention the login; its status does.
+	if status := string(report.Error.Code); status == "401" || status == "403" {
+		return "status " + status + ": " + report.Error.Message
+	}
 	return report.Error.Message
 }

@@ -17,11 +17,6 @@ import (
 	"github.com/wicked-testing/wicked-testing/internal/verdict"
 )
 
-const runSubject = "The evidence is what the steps of a test scenario printed, and the files that they wrote. " +
-	"The background file " + stepsNote + " has each step's commands and exit code."
-
-const stepsNote = "steps.txt"
-
 // decider is one of the court's ways to answer a case.
 type decider func(judge.Court, context.Context, judge.Case) (judge.Report, error)
 
@@ -101,7 +96,7 @@ func (f *Finding) buildCase() (c judge.Case, view *evidence.View, err error) {
 	if err != nil {
 		return c, view, err
 	}
-	c = judge.Case{RunID: f.runID, Subject: runSubject, View: view, Files: []string{}, Scripts: map[string]string{}}
+	c = judge.Case{RunID: f.runID, Subject: judge.RunSubject, View: view, Files: []string{}, Scripts: map[string]string{}}
 	var steps strings.Builder
 	addStep(&c, &steps, "Setup", p.Setup, record.Setup)
 	for _, step := range p.Steps {
@@ -112,7 +107,7 @@ func (f *Finding) buildCase() (c judge.Case, view *evidence.View, err error) {
 	}
 	addStep(&c, &steps, "Cleanup", p.Cleanup, record.Cleanup)
 	f.addQuestions(&c, p.Questions, nil)
-	c.Background = []judge.Note{{Name: stepsNote, Text: steps.String()}}
+	c.Background = []judge.Note{{Name: judge.StepsNote, Text: steps.String()}}
 	notes, sha256, err := evidence.ReadContext(f.dir)
 	if err == nil && sha256 != f.review.ContextSHA256 {
 		err = &evidence.Problem{Code: outcome.CodeContamination, Message: "context.md was changed after it was screened"}
