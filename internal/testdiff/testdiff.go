@@ -89,3 +89,6 @@ func decode(raw []byte) []byte {
 
 // quote shows a piece of source on one short line.
 func quote(text string) string { return "`" + textfile.Clip(textfile.OneLine(text), 120) + "`" }
+
+// ConfiguresRunner reports whether a file is one in which a project tells its test runner what to run.
+func ConfiguresRunner(path string) bool { return settingsReader(path) != nil }
