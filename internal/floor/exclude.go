@@ -56,6 +56,7 @@ func (t *trial) exclude(ctx context.Context, head, base *guide.Run) {
 	t.decision.BaseFailures = ids(base.Failures)
 	excluded, err := t.confirmOnBase(ctx, base)
 	if err == nil {
+		excluded = t.withQuarantined(excluded, head)
 		err = t.confirmOnHead(ctx, head, excluded)
 	}
 	if err != nil {
@@ -68,6 +69,9 @@ func (t *trial) exclude(ctx context.Context, head, base *guide.Run) {
 	}
 	t.decision.Excluded = ids(excluded)
 	why := "left out because the base fails them: " + guide.Names(excluded)
+	if len(t.quarantinedIn(head)) > 0 {
+		why = "left out because the base fails them, or they are in quarantine: " + guide.Names(excluded)
+	}
 	again := func() *guide.Run { return t.onHead.Suite(ctx, excluded...) }
 	if rest := t.keepLog("head-deselected", again()); !t.settled(rest, PassExcluded, why) {
 		t.blame(ctx, rest, again, PassExcluded, why)

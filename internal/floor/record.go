@@ -40,7 +40,7 @@ func (baseCount) JournalKind() string { return "floor-base-count" }
 func Recorded(history *journal.History, base, tree, stage string) *Result {
 	results, _ := journal.Of[Result](history)
 	for _, item := range slices.Backward(results) {
-		if r := item.Value; r.Base == base && r.Tree == tree && r.Stage == stage {
+		if r := item.Value; r.Base == base && r.Tree == tree && r.Stage == stage && slices.Equal(r.Quarantined, quarantinedTests(history)) {
 			r.Cached = true
 			return &r
 		}

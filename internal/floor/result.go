@@ -41,6 +41,8 @@ type Result struct {
 	Stage  string     `json:"stage"`
 	Guide  GuideState `json:"guide"`
 	Checks []Decision `json:"checks"`
+	// Quarantined are the tests that were in quarantine. The result holds only while they are.
+	Quarantined []string `json:"quarantined,omitempty"`
 	// Claim answers an author who says that the failures were there before.
 	Claim  string `json:"claim,omitempty"`
 	Cached bool   `json:"cached"`

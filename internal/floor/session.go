@@ -50,7 +50,7 @@ type planned struct {
 }
 
 func (s *session) decide(ctx context.Context) (result *Result, err error) {
-	result = &Result{Base: s.base, Tree: s.tree.Digest(), Stage: s.Stage, Checks: []Decision{}}
+	result = &Result{Base: s.base, Tree: s.tree.Digest(), Stage: s.Stage, Checks: []Decision{}, Quarantined: quarantinedTests(s.history)}
 	if err := s.plan(ctx, result); err != nil {
 		return nil, err
 	}

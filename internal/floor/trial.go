@@ -50,7 +50,7 @@ func (t *trial) run(ctx context.Context) {
 		return
 	}
 	head := t.keepLog("head", t.whole(ctx, t.onHead))
-	if !t.settled(head, Pass, "") {
+	if !t.settled(head, Pass, "") && !t.passesWithoutQuarantined(ctx, head) {
 		t.compare(ctx, head)
 	}
 	if t.decision.Outcome.allows() && t.check.IsTest() && t.Stage == guide.StageVerify {

@@ -94,7 +94,7 @@ func byExitCodes(x *execution, found *outcome.Review) *QuickRun {
 }
 
 func (r Recorder) recordQuick(x *execution, found *outcome.Review) error {
-	x.facts.Verdict = found.Verdict
+	x.facts.Verdict, x.facts.Failed = found.Verdict, failedIDs(found)
 	var row *store.Verdict
 	if found.Verdict != verdict.Pass {
 		row = &store.Verdict{

@@ -49,7 +49,8 @@ func Record(ctx context.Context, r Registrar, f *Finding) (*Run, error) {
 	return r.recordLater(ctx, f, judge.Court.Decide)
 }
 
-func (r Registrar) recordLater(ctx context.Context, f *Finding, decide decider) (*Run, error) {
+func (r Registrar) recordLater(ctx context.Context, f *Finding, decide decider) (run *Run, err error) {
+	defer func() { tellHistory(r.Past, run) }()
 	// Two reviews of one run must not both take themselves for the newest.
 	unlock, err := judge.Lock(ctx, filepath.Join(filepath.Dir(filepath.Dir(f.dir)), "locks", "review-"+digest.Bytes([]byte(f.runID))[:3]))
 	if err != nil {
@@ -130,7 +131,7 @@ func judgeOf(settled []journal.Settled) string {
 func (r Recorder) record(facts journal.Verdict, f *Finding) (*Run, error) {
 	review := f.review
 	facts.Verdict, facts.Reviewed, facts.TestsExecuted = review.Verdict, true, review.TestsExecuted
-	facts.Settled = settledIn(review)
+	facts.Settled, facts.Failed = settledIn(review), failedIDs(review)
 	facts.Judge = judgeOf(facts.Settled)
 	// Each of the three waits for the disk, so they wait together.
 	var writes errgroup.Group
