@@ -9,6 +9,9 @@ import (
 	"github.com/wicked-testing/wicked-testing/internal/diskfile"
 )
 
+// OptionalConfig may stand in derivedFrom before it exists: pytest needs no config, and a first one makes the guide stale.
+const OptionalConfig = "pytest.ini"
+
 // Findings are what is wrong with a guide, and what may be.
 type Findings struct {
 	// Guide is nil when the text does not have a guide's shape.
@@ -42,7 +45,8 @@ func Lint(text []byte, draft bool) Findings {
 func (f *Findings) LintAgainst(root string, files []string) {
 	errs, warnings := (*notes)(&f.Errors), (*notes)(&f.Warnings)
 	for _, glob := range f.Guide.DerivedFrom {
-		errs.addIf(firstMatch([]string{glob}, files) == "" && !diskfile.Exists(filepath.Join(root, glob)), "derivedFrom %q matches no file", glob)
+		unmatched := firstMatch([]string{glob}, files) == "" && !diskfile.Exists(filepath.Join(root, glob))
+		errs.addIf(unmatched && path.Base(glob) != OptionalConfig, "derivedFrom %q matches no file", glob)
 	}
 	for _, c := range f.Guide.Checks {
 		dir := filepath.Join(root, c.Dir())

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/wicked-testing/wicked-testing/internal/lazyre"
 	"github.com/wicked-testing/wicked-testing/internal/testreport"
 )
 
@@ -133,13 +134,15 @@ func (r *rules) addCount(line string, parsed *Parsed) {
 	}
 }
 
+var suiteElement = lazyre.New(`<testsuite[\s/>]`)
+
 func (r *Results) parseJUnit(text []byte) (Parsed, error) {
 	report, err := testreport.Parse("of the run", text)
 	if err != nil {
 		return Parsed{}, err
 	}
-	if report.Format != testreport.JUnit {
-		return Parsed{}, errors.New("the results are not JUnit XML")
+	if report.Format != testreport.JUnit || len(report.Cases) == 0 && !suiteElement().Match(text) {
+		return Parsed{}, errors.New("the results are not JUnit XML with a testsuite")
 	}
 	parsed := Parsed{Counted: true}
 	for _, c := range report.Cases {

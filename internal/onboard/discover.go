@@ -3,6 +3,7 @@
 package onboard
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -179,7 +180,7 @@ func (d *Discovery) hasCandidate() bool {
 func (d *Discovery) conventionalCommands() (entries []Entry) {
 	for _, p := range d.packages {
 		if r := d.runnerOf(p); r != nil {
-			entries = append(entries, Entry{Source: source(r.derivedFrom[0], 1), Command: r.command, Cwd: p.Dir})
+			entries = append(entries, Entry{Source: source(cmp.Or(p.Manifest, likeliestTest(p.Files, packages.IsPythonTest)), 1), Command: r.command, Cwd: p.Dir})
 		}
 	}
 	return entries

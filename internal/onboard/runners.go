@@ -101,7 +101,7 @@ func pytestRunner(p packages.Package) *runner {
 	// These flags overrule a -v, -q or -x in the project's addopts, which would change what is printed.
 	pytest := with(p.Pytest(), "--verbosity=-1", "--maxfail=0", "--rootdir=.", "-rfE")
 	configs := []string{"pyproject.toml", "pytest.ini", "setup.cfg", "tox.ini"}
-	return &runner{command: "pytest", derivedFrom: pythonSources(p, configs, sample), test: &guide.Check{
+	return &runner{command: "pytest", derivedFrom: pythonSources(p, configs), test: &guide.Check{
 		Name: "test", Run: pytest, FailedExit: []int{1},
 		Results:  &guide.Results{Kind: guide.KindText},
 		Parser:   &guide.Parser{Failed: []string{`^(?:FAILED|ERROR) (?P<id>\S+?::[^\[ ]+(?:\[.*?\])?)(?: - .*)?$`}},
@@ -117,12 +117,12 @@ func pytestRunner(p packages.Package) *runner {
 	}}
 }
 
-// pythonSources falls back on where the tests are, for a project that has no manifest.
-func pythonSources(p packages.Package, configs []string, sample string) []string {
+// pythonSources falls back on the config that a project with no manifest may yet get. A test file would not do:
+// every edit to it would make the guide stale.
+func pythonSources(p packages.Package, configs []string) []string {
 	found := slices.DeleteFunc(with(configs, "setup.py"), func(file string) bool { return !p.Has(file) })
 	if len(found) == 0 {
-		first, _, _ := strings.Cut(sample, "/")
-		found = []string{first}
+		found = []string{guide.OptionalConfig}
 	}
 	return inPackage(p, found...)
 }

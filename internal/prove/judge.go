@@ -142,27 +142,32 @@ func (p *proof) confirm(ctx context.Context, v variant, failures []outcome.Resul
 	if err != nil {
 		return "", "", err
 	}
-	detail := describe(failures[0])
-	for _, decoy := range []struct {
-		variant
-		want outcome.Status
-		says string
-	}{
-		{broken, outcome.Failed, "holds once a comment has the right text, or fails only by chance"},
-		{sound, outcome.Held, "fails on the working code too when only a comment differs, or fails by chance"},
-	} {
-		r, err := decoy.stage.run(ctx, p.hurried(), decoy.edits)
-		if err != nil {
-			return "", "", err
-		}
-		failures = slices.DeleteFunc(failures, func(f outcome.Result) bool {
-			return !slices.ContainsFunc(r.review.Having(decoy.want), func(again outcome.Result) bool { return again.ID == f.ID })
-		})
-		if len(failures) == 0 {
-			return ReadsSource, "the assertion " + decoy.says + ": " + detail, nil
-		}
+	first := failures[0]
+	if failures, err = p.thatEnd(ctx, broken, outcome.Failed, failures); err != nil || len(failures) == 0 {
+		return ReadsSource, "the failure does not come again once a comment has the right text: " + describe(first), err
 	}
-	return Caught, describe(failures[0]), nil
+	first = failures[0]
+	held, err := p.thatEnd(ctx, sound, outcome.Held, failures)
+	if err != nil || len(held) > 0 {
+		return Caught, describe(append(held, first)[0]), err
+	}
+	if held, err = p.thatEnd(ctx, variant{stage: p.head}, outcome.Held, failures); err != nil || len(held) > 0 {
+		return ReadsSource, "a mere comment in the working code fails it too: " + describe(first), err
+	}
+	p.inconclusive("the scenario passed once on the working code and then failed there, so its failures show nothing: "+describe(first),
+		"Make it repeatable: keep its state in $WT_TMP, and wait for conditions, not for a time.")
+	return Undecided, describe(first), nil
+}
+
+// thatEnd runs a variant, and gives those of the assertions that end with a status there.
+func (p *proof) thatEnd(ctx context.Context, v variant, status outcome.Status, assertions []outcome.Result) ([]outcome.Result, error) {
+	r, err := v.stage.run(ctx, p.hurried(), v.edits)
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(slices.Clone(assertions), func(a outcome.Result) bool {
+		return !slices.ContainsFunc(r.review.Having(status), func(again outcome.Result) bool { return again.ID == a.ID })
+	}), nil
 }
 
 func (p *proof) decoys(ctx context.Context, v variant) (broken, sound variant, err error) {

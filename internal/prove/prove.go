@@ -107,7 +107,7 @@ func (p *proof) decide(ctx context.Context, mostMutants int) error {
 	if passes, err := p.runControl(ctx); err != nil || !passes {
 		return err
 	}
-	if err := p.tryBase(ctx); err != nil || p.SeenToFail {
+	if err := p.tryBase(ctx); err != nil || p.Verdict != "" {
 		return err
 	}
 	if p.script.runsNothing() {
@@ -123,7 +123,7 @@ func (p *proof) decide(ctx context.Context, mostMutants int) error {
 		progress.Report(ctx, "prove: mutant %d of %d, %s", i+1, tried, m)
 		source := p.source(m.File)
 		broken := variant{stage: p.head, edits: files{m.File: m.Apply(source)}, differs: []string{m.File}}
-		if err := p.attempt(ctx, Attempt{On: onMutant, What: m.String()}, broken); err != nil || p.SeenToFail {
+		if err := p.attempt(ctx, Attempt{On: onMutant, What: m.String()}, broken); err != nil || p.Verdict != "" {
 			return err
 		}
 	}
