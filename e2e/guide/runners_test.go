@@ -122,7 +122,7 @@ func TestRealRunners(t *testing.T) {
 }
 
 func TestGoTestOnOpenSourceModules(t *testing.T) {
-	for pkg, module := range map[string]string{"wordwrap": "github.com/mitchellh/go-wordwrap@v1.0.1", "shellwords": "github.com/mattn/go-shellwords@v1.0.12"} {
+	for pkg, module := range map[string]string{"wordwrap": "github.com/mitchellh/go-wordwrap@v1.0.1", "shlex": "github.com/google/shlex@v0.0.0-20191202100458-e7afc7fbc510"} {
 		t.Run(pkg, func(t *testing.T) {
 			t.Parallel()
 			r := newRepo(t, nil)
