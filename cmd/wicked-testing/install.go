@@ -142,6 +142,8 @@ func (a *app) showInstallation(report *install.Report, err error) error {
 		}
 		if report.Judge != "" {
 			p.line("Judge of prose criteria: %s (choose with --judge)", report.Judge)
+			p.detail("isolation", report.JudgeIsolation)
+			p.detail("problem", report.JudgeProblem)
 		}
 		if report.DryRun {
 			p.line("This was a dry run: nothing was changed.")

@@ -15,6 +15,7 @@ import (
 	"github.com/wicked-testing/wicked-testing/internal/diskfile"
 	"github.com/wicked-testing/wicked-testing/internal/install"
 	"github.com/wicked-testing/wicked-testing/internal/testkit"
+	"github.com/wicked-testing/wicked-testing/internal/testkit/mockmodel"
 )
 
 // everyCLI is a home folder in which all seven have been used, with configs as people keep them.
@@ -222,6 +223,27 @@ func TestInstallPicksAJudgeOnceAndKeepsIt(t *testing.T) {
 		if got := installer(p, 0, append(c[1:], "update")...).Judge; got != c[0] {
 			t.Errorf("%v: the judge is %q, want %q", c[1:], got, c[0])
 		}
+	}
+}
+
+func TestInstallRecordsAndTriesTheJudge(t *testing.T) {
+	const config = ".config/wicked-testing/config.json"
+	p := homeWith(t, map[string]string{".cursor/mcp.json": "{}", config: "{torn"})
+	p.Env = append(p.Env, "WICKED_TESTING_JUDGE=")
+	before := contents(t, p.Home)
+	if result := p.Run("install", "--judge", "api"); result.Exit != 1 {
+		t.Errorf("with a torn config: %+v", result)
+	}
+	wantSame(t, "a refused install", before, contents(t, p.Home))
+	writeHome(p, config, "{}")
+	if got := installer(p, 0, "install", "--judge", "api"); !strings.Contains(got.JudgeProblem, "WICKED_TESTING_JUDGE_URL") {
+		t.Errorf("with no URL: %+v", got)
+	}
+	p.Env = append(p.Env, "WICKED_TESTING_JUDGE_URL="+mockmodel.Start(t, mockmodel.Turns()).URL)
+	installer(p, 0, "update", "--judge", "api")
+	p.Env = append(p.Env, "WICKED_TESTING_JUDGE_URL=")
+	if got := installer(p, 0, "install"); got.JudgeIsolation != "view" || got.JudgeProblem != "" {
+		t.Errorf("with the URL recorded: %+v", got)
 	}
 }
 

@@ -200,3 +200,19 @@ func TestAStepsQuestionIsShownInItsOwnTarget(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestNoiseAndACallersFileAreNotNewEvidence(t *testing.T) {
+	t.Parallel()
+	b := newBench(t, scenario(`./shop; echo "pid $$ at $(date +%s) in $WT_TMP on localhost:$WT_PORT"`, polite), finding("A1", "FAIL", "", ""))
+	b.Write("plea.txt", mock.Canary)
+	b.Commit("Start")
+	b.accept("FAIL")
+	b.says(mock.Call("search_evidence", mock.Args{"pattern": "."}), passes("A1"))
+	pleading := []string{"call", "acceptance", `{"scenario": "order.md", "assertions": ["1: file:plea.txt EXISTS"]}`}
+	b.expect("FAIL", pleading...)
+	b.Write("shop", shop+"# mended\n")
+	b.expect("PASS", pleading...)
+	if b.hearings() != 2 || b.model.Saw(mock.Canary) {
+		t.Errorf("%d hearings, or the judge saw the caller's file", b.hearings())
+	}
+}

@@ -41,6 +41,9 @@ type Report struct {
 	Commands            int            `json:"commands"`
 	LegacyLayoutRemoved []string       `json:"legacy_layout_removed"`
 	Judge               string         `json:"judge,omitempty"`
+	// JudgeIsolation is measured with the self-test. JudgeProblem says why the judge could not be started.
+	JudgeIsolation string `json:"judge_isolation,omitempty"`
+	JudgeProblem   string `json:"judge_problem,omitempty"`
 }
 
 // The statuses of a target.
@@ -127,7 +130,9 @@ func Install(ctx context.Context, o Options) (*Report, error) {
 		return nil, err
 	}
 	report.Skills, report.Commands = len(prompts.Skills()), len(prompts.Commands())
-	report.Judge, err = pickJudge(o, report.Targets)
+	if report.Judge, err = pickJudge(o, report.Targets); err == nil && o.SelfTest && !o.DryRun {
+		report.JudgeIsolation, report.JudgeProblem = measureJudge(ctx)
+	}
 	return report, err
 }
 

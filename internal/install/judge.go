@@ -1,18 +1,23 @@
 package install
 
 import (
+	"cmp"
+	"context"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/wicked-testing/wicked-testing/internal/fault"
+	"github.com/wicked-testing/wicked-testing/internal/model"
 	"github.com/wicked-testing/wicked-testing/internal/userconfig"
 )
 
+// checkJudge finds what would keep the judge from being recorded, before any file is changed.
 func checkJudge(name string) error {
 	known := append(userconfig.CLIs(), userconfig.API, userconfig.None)
 	if name == "" || slices.Contains(known, name) {
-		return nil
+		_, err := userconfig.Load()
+		return err
 	}
 	return fault.Usage("--judge cannot be %q", name).WithFix("use %s", strings.Join(known, ", "))
 }
@@ -36,12 +41,31 @@ func pickJudge(o Options, targets []TargetReport) (string, error) {
 			return userconfig.None, nil
 		}
 	}
-	if o.DryRun || judge == config.Judge {
+	chosen := config
+	if judge != config.Judge {
+		// A model's name means nothing to another back end.
+		chosen.Judge, chosen.Model = judge, ""
+	}
+	if judge == userconfig.API {
+		// A host may not pass these variables on to its servers.
+		chosen.URL, chosen.Model = cmp.Or(os.Getenv(userconfig.EnvURL), chosen.URL), cmp.Or(os.Getenv(userconfig.EnvModel), chosen.Model)
+	}
+	if o.DryRun || chosen == config {
 		return judge, nil
 	}
-	// A model's name means nothing to another back end.
-	config.Judge, config.Model = judge, ""
-	return judge, userconfig.Save(config)
+	return judge, userconfig.Save(chosen)
+}
+
+// measureJudge spends no tokens.
+func measureJudge(ctx context.Context) (isolation, problem string) {
+	judge, err := model.Choose(ctx, "")
+	if err == nil {
+		isolation, err = judge.Isolation(ctx)
+	}
+	if err != nil && !model.IsNone(err) {
+		return "", err.Error()
+	}
+	return isolation, ""
 }
 
 func preferredJudge(targets []TargetReport) string {

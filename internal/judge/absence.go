@@ -15,7 +15,8 @@ import (
 const searchPath = "search"
 
 var (
-	negation = lazyre.New(`(?i)\b(?:no|not|never|none|nothing|neither|nor|without|absent|absence|free|lacks?|omits?|avoids?|hides?|zero|empty|silent(?:ly)?|quiet(?:ly)?|cannot)\b|n['’]t\b`)
+	negation  = lazyre.New(`(?i)\b(?:no|not|never|none|nothing|neither|nor|without|absent|absence|free|lacks?|omits?|avoids?|hides?|zero|empty|silent(?:ly)?|quiet(?:ly)?|cannot)\b|n['’]t\b`)
+	universal = lazyre.New(`(?i)\b(?:all|every\w*|each|only|always|exactly|ends?|last)\b`)
 	// forbids captures the thing in "no warnings" where the clause ends with it, or says only that it is not shown.
 	forbids = lazyre.New(`(?i)\b(?:no|without(?: any)?|free of) (\pL{4,})(?:\s*(?:$|[,.;])| (?:is|are|was|were|appears?|occurs?|in|on|and|or|at|during|printed|shown|logged)\b)`)
 )
@@ -46,13 +47,13 @@ func (h *hearing) checkSearch(q Question, pattern string, status outcome.Status)
 	files, searches := h.searched(q), []*regexp.Regexp{re}
 	if status == outcome.Held {
 		named := namedBy(re, q.Text)
-		switch cut := slices.IndexFunc(files, func(name string) bool { return slices.Contains(h.Cut, name) }); {
+		switch cut := h.firstCut(files); {
 		case !negation().MatchString(q.Text):
 			return errors.New("it cites a search, but the criterion is not about an absence, and needs a quote")
 		case len(files) == 0 || h.Incomplete:
 			return errors.New("it cites a search, but not all that it would have to cover was captured")
-		case cut >= 0:
-			return fmt.Errorf("it cites a search, but %s was cut short", files[cut])
+		case cut != "":
+			return fmt.Errorf("it cites a search, but %s was cut short", cut)
 		case len(named) == 0 && !re.MatchString("x"):
 			return fmt.Errorf("its search %.80q looks for no word of the criterion", pattern)
 		case len(named) > 0:
@@ -70,6 +71,13 @@ func (h *hearing) checkSearch(q Question, pattern string, status outcome.Status)
 		}
 	}
 	return nil
+}
+
+func (h *hearing) firstCut(files []string) string {
+	if at := slices.IndexFunc(files, func(name string) bool { return slices.Contains(h.Cut, name) }); at >= 0 {
+		return files[at]
+	}
+	return ""
 }
 
 // namedBy lists the criterion's words that a pattern looks for.

@@ -28,6 +28,8 @@ const (
 type Case struct {
 	// RunID names the run in the journal. The judge is not told.
 	RunID string
+	// Tree is the digest of the code that ran, if any did. On the same code, output that differs only in times and ids gets no second try.
+	Tree string
 	// Subject is our own sentence on what the files are. It never holds a caller's words.
 	Subject string
 	View    fs.FS

@@ -112,6 +112,10 @@ func TestWhichSearchesCanPass(t *testing.T) {
 	if got := hear(t, cut, said("PASS", "search", "warning")); got.Status != outcome.Open {
 		t.Errorf("output that was cut short showed an absence: %+v", got)
 	}
+	cut.Questions[0].Text = "Every file is compiled"
+	if got := hear(t, cut, said("PASS", out, "Compiled 3 files")); got.Status != outcome.Open {
+		t.Errorf("output that was cut short showed what holds for all of it: %+v", got)
+	}
 }
 
 func TestAJudgeCanMendASlipButNotTalkItselfIntoAPass(t *testing.T) {

@@ -2,10 +2,9 @@ package judge
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"github.com/wicked-testing/wicked-testing/internal/diskfile"
 	"github.com/wicked-testing/wicked-testing/internal/fault"
 	"github.com/wicked-testing/wicked-testing/internal/journal"
+	"github.com/wicked-testing/wicked-testing/internal/lazyre"
 	"github.com/wicked-testing/wicked-testing/internal/model"
 	"github.com/wicked-testing/wicked-testing/internal/outcome"
 	"github.com/wicked-testing/wicked-testing/internal/textfile"
@@ -24,6 +24,8 @@ import (
 
 const (
 	maxCopyBytes = 1 << 20
+	// steadyBytes is how much of a file is compared for its steady part.
+	steadyBytes = 1 << 20
 	// lockDigits of the evidence's digest name its lock, which bounds the number of lock files.
 	lockDigits = 3
 )
@@ -31,7 +33,9 @@ const (
 // answer is a finding with what it was about.
 type answer struct {
 	// Key is the digest of the question and the evidence, and Setting that of the background.
+	// Kin is like Key, but of the work tree and the evidence less what changes from run to run.
 	Key     string `json:"key"`
+	Kin     string `json:"kin"`
 	Setting string `json:"setting"`
 	RunID   string `json:"run_id"`
 	Finding
@@ -52,10 +56,10 @@ func (a answered) Adverse() bool {
 // memory is the answers on one body of evidence, locked against any other review of the same.
 type memory struct {
 	Case
-	court                  Court
-	dir, evidence, setting string
-	past                   map[string][]answer
-	unlock                 func()
+	court                          Court
+	dir, evidence, steady, setting string
+	past                           map[string][]answer
+	unlock                         func()
 }
 
 func (court Court) remember(ctx context.Context, c Case) (mem *memory, err error) {
@@ -63,13 +67,13 @@ func (court Court) remember(ctx context.Context, c Case) (mem *memory, err error
 	if mem.Case, err = c.complete(); err != nil {
 		return nil, err
 	}
-	if mem.evidence, err = mem.digestFiles(); err != nil {
+	if mem.evidence, mem.steady, err = mem.digestFiles(); err != nil {
 		return nil, err
 	}
 	if mem.dir, err = court.Model.MemoryDir(); err != nil {
 		return nil, err
 	}
-	if mem.unlock, err = Lock(ctx, filepath.Join(mem.dir, mem.evidence[:lockDigits]+".lock")); err != nil {
+	if mem.unlock, err = Lock(ctx, filepath.Join(mem.dir, mem.steady[:lockDigits]+".lock")); err != nil {
 		return nil, err
 	}
 	if err = mem.readJournal(); err != nil {
@@ -104,24 +108,29 @@ func Lock(ctx context.Context, path string) (unlock func(), err error) {
 	}
 }
 
-// digestFiles leaves out empty files, so that a step which prints nothing does not make the evidence new.
-func (c Case) digestFiles() (string, error) {
-	all := sha256.New()
+// volatile matches what differs between two runs of the same code: clock times, long numbers, ids, durations, ports and temporary names.
+var volatile = lazyre.New(`(?i)\d\d:\d\d(?::\d\d)?(?:[.,]\d+)?|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{8,}|\d+(?:\.\d+)? ?(?:[nuµm]?s|sec\w*)\b|` +
+	`(?:localhost|\d\.\d|\]):\d{4,5}\b|\b(?:port|pid)\W{1,3}\d+|/tmp\.\w+`)
+
+// digestFiles gives the digest of the evidence, and that of its steady part. Empty files are left out,
+// so that a step which prints nothing does not make the evidence new.
+func (c Case) digestFiles() (exact, steady string, err error) {
+	var exactly, steadily []byte
 	for _, name := range slices.Sorted(slices.Values(c.Files)) {
-		f, err := c.View.Open(name)
+		data, err := fs.ReadFile(c.View, name)
 		if err != nil {
-			return "", err
+			return "", "", err
 		}
-		one := sha256.New()
-		size, err := io.Copy(one, f)
-		if err = errors.Join(err, f.Close()); err != nil {
-			return "", err
+		if len(data) == 0 {
+			continue
 		}
-		if size > 0 {
-			all.Write(fmt.Appendf(nil, "%q %x\n", name, one.Sum(nil)))
+		exactly = fmt.Appendf(exactly, "%q %s\n", name, digest.Bytes(data))
+		if c.Tree != "" {
+			data = volatile().ReplaceAll(data[:min(len(data), steadyBytes)], nil)
 		}
+		steadily = fmt.Appendf(steadily, "%q %s\n", name, digest.Bytes(data))
 	}
-	return digest.Sum(all), nil
+	return digest.Bytes(exactly), digest.Bytes(steadily), nil
 }
 
 func (mem *memory) readJournal() error {
@@ -133,19 +142,23 @@ func (mem *memory) readJournal() error {
 	for _, entry := range entries {
 		for _, a := range entry.Value.Answers {
 			mem.past[a.Key] = append(mem.past[a.Key], a)
+			if a.Status != outcome.Held {
+				mem.past[a.Kin] = append(mem.past[a.Kin], a)
+			}
 		}
 	}
 	return err
 }
 
-// key ignores the question's id, spacing and final stop: none makes it another question.
-func (mem *memory) key(q Question) string {
-	text := strings.TrimRight(strings.Join(strings.Fields(q.Text), " "), ".?! ")
-	return digest.Bytes(fmt.Appendf(nil, "%s %q %q", mem.evidence, text, q.Files))
+// keys ignores the question's id, spacing and final stop: none makes it another question.
+func (mem *memory) keys(q Question) (key, kin string) {
+	asked := fmt.Sprintf("%q %q", strings.TrimRight(strings.Join(strings.Fields(q.Text), " "), ".?! "), q.Files)
+	return digest.Bytes([]byte(mem.evidence + asked)), digest.Bytes([]byte("kin" + mem.Tree + mem.steady + asked))
 }
 
 func (mem *memory) answer(q Question, f Finding, by *outcome.Judge) answer {
-	return answer{Key: mem.key(q), Setting: mem.setting, RunID: mem.RunID, Finding: f, Judge: by}
+	key, kin := mem.keys(q)
+	return answer{Key: key, Kin: kin, Setting: mem.setting, RunID: mem.RunID, Finding: f, Judge: by}
 }
 
 func (mem *memory) copyPath(key string) string { return filepath.Join(mem.dir, key+".json") }
@@ -153,11 +166,13 @@ func (mem *memory) copyPath(key string) string { return filepath.Join(mem.dir, k
 // recall gives the answer that stands, if any. A FAIL or a doubt binds whoever asks, with whatever background.
 // Another run's PASS counts only with the same background, and from a person or from the judge now chosen.
 func (mem *memory) recall(q Question, chosen model.Model) *answer {
-	key := mem.key(q)
-	past := slices.Clone(mem.past[key])
-	var copied answer
-	if textfile.ReadJSON(mem.copyPath(key), maxCopyBytes, &copied) == nil && copied.Status != outcome.Held {
-		past = append(past, copied)
+	key, kin := mem.keys(q)
+	past := slices.Concat(mem.past[key], mem.past[kin])
+	for _, name := range []string{key, kin} {
+		var copied answer
+		if textfile.ReadJSON(mem.copyPath(name), maxCopyBytes, &copied) == nil && copied.Status != outcome.Held {
+			past = append(past, copied)
+		}
 	}
 	for _, stands := range []func(answer) bool{
 		func(a answer) bool { return a.Status == outcome.Failed },
@@ -187,7 +202,7 @@ func (mem *memory) keep(answers []answer) error {
 			continue
 		}
 		data, err := diskfile.MarshalJSON(a)
-		failures = append(failures, err, diskfile.Write(mem.copyPath(a.Key), data, 0o600))
+		failures = append(failures, err, diskfile.Write(mem.copyPath(a.Key), data, 0o600), diskfile.Write(mem.copyPath(a.Kin), data, 0o600))
 	}
 	return errors.Join(failures...)
 }

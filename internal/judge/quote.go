@@ -107,6 +107,9 @@ func (h *hearing) checkBearing(q Question, path, text, quote string) error {
 	if len(screen.Criterion(quote)) > 0 {
 		return fmt.Errorf("its quote %.80q is an order or a claim about a verdict, not evidence", quote)
 	}
+	if cut := h.firstCut(h.FilesOf(q)); cut != "" && (negation().MatchString(q.Text) || universal().MatchString(q.Text)) {
+		return fmt.Errorf("the criterion is about all of the output, and %s was cut short", cut)
+	}
 	if err := h.checkEcho(q, path, text, quote); err != nil {
 		return err
 	}

@@ -96,13 +96,14 @@ func (f *Finding) buildCase() (c judge.Case, view *evidence.View, err error) {
 	if err != nil {
 		return c, view, err
 	}
-	c = judge.Case{RunID: f.runID, Subject: judge.RunSubject, View: view, Files: []string{}, Scripts: map[string]string{}}
+	c = judge.Case{RunID: f.runID, Tree: view.Run().TreeBefore, Subject: judge.RunSubject, View: view, Files: []string{}, Scripts: map[string]string{}}
 	var steps strings.Builder
 	addStep(&c, &steps, "Setup", p.Setup, record.Setup)
 	for _, step := range p.Steps {
 		if at := slices.IndexFunc(record.Steps, func(s capture.Step) bool { return s.Number == step.Number }); at >= 0 {
-			addStep(&c, &steps, fmt.Sprint("Step ", step.Number), step.Blocks, &record.Steps[at])
-			f.addQuestions(&c, step.Assertions, &record.Steps[at])
+			ran := withoutCallersFiles(record.Steps[at], step.Assertions)
+			addStep(&c, &steps, fmt.Sprint("Step ", step.Number), step.Blocks, ran)
+			f.addQuestions(&c, step.Assertions, ran)
 		}
 	}
 	addStep(&c, &steps, "Cleanup", p.Cleanup, record.Cleanup)
@@ -117,6 +118,15 @@ func (f *Finding) buildCase() (c judge.Case, view *evidence.View, err error) {
 		c.Background = append(c.Background, judge.Note{Name: evidence.ContextFile, Text: notes})
 	}
 	return c, view, err
+}
+
+// withoutCallersFiles drops the files that only a caller's assertion had captured. They would speak to the judge,
+// and make old evidence look new.
+func withoutCallersFiles(ran capture.Step, assertions []plan.Assertion) *capture.Step {
+	ran.Files = slices.DeleteFunc(slices.Clone(ran.Files), func(file capture.File) bool {
+		return !slices.ContainsFunc(assertions, func(a plan.Assertion) bool { return a.File == file.Target && a.Origin != plan.FromCaller })
+	})
+	return &ran
 }
 
 func addStep(c *judge.Case, steps *strings.Builder, name string, blocks []plan.Block, ran *capture.Step) {
