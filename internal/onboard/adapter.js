@@ -1,4 +1,5 @@
 const fs = require('fs'), path = require('path'), [runner, ...args] = process.argv.slice(1), jest = runner === 'jest';
+/** @param {string} flag */
 const take = flag => { const i = args.findIndex(a => a.startsWith(flag)); return i < 0 ? null : args.splice(i, 1)[0].slice(flag.length); };
 const list = take('--list-names') !== null, junit = take('--junit='), names = take('--names=')?.replaceAll(' > ', ' (?:> )?');
 const json = path.join(require('os').tmpdir(), `${runner}-${process.pid}.json`);
@@ -6,10 +7,12 @@ const manifest = require.resolve(`${runner}/package.json`, { paths: ['.'] }), { 
 if (list || names) args.push(`--testNamePattern=${list ? '(?!)' : names}`, jest ? '--coverage=false' : '--coverage.enabled=false');
 if (list || junit) args.push(...jest ? ['--json', `--outputFile=${json}`] : ['--reporter=default', '--reporter=json', `--outputFile.json=${json}`]);
 const run = require('child_process').spawnSync(process.execPath, [path.join(manifest, '..', bin[runner] ?? bin), ...args], { stdio: [0, list ? 2 : 1, 2] });
-const attr = text => text.replace(/[<&"\n\t]/g, c => `&#${c.charCodeAt()};`), wanted = new RegExp(names ?? '', jest ? 'i' : '');
+const attr = (/** @type {string} */ text) => text.replace(/[<&"\n\t]/g, c => `&#${c.charCodeAt()};`), wanted = new RegExp(names ?? '', jest ? 'i' : '');
 let xml = '';
-for (const file of fs.existsSync(json) ? JSON.parse(fs.readFileSync(json)).testResults : []) {
-  const suite = path.relative('.', file.name).replaceAll(path.sep, '/'), tests = file.assertionResults;
+for (const file of fs.existsSync(json) ? JSON.parse(fs.readFileSync(json, 'utf8')).testResults : []) {
+  const suite = path.relative('.', file.name).replaceAll(path.sep, '/');
+  /** @type {{ancestorTitles: string[], title: string, status: string}[]} */
+  const tests = file.assertionResults;
   if (file.status === 'failed' && !tests.some(t => t.status === 'failed')) tests.push({ ancestorTitles: [], title: suite, status: 'failed' });
   if (list) console.log(`file: ${suite}`);
   xml += `<testsuite name="${attr(suite)}">`;

@@ -19,6 +19,7 @@ import (
 var adapter string
 
 var (
+	typeComment   = lazyre.New(`/\*\* @.*?\*/ ?`)
 	testSuffix    = lazyre.New(`(?:\.test|\.spec)?\.\w+$`)
 	shellOperator = lazyre.New("[;&|<>$`'\"*()]")
 )
@@ -30,7 +31,7 @@ func nodeRunner(p packages.Package, all []packages.Package) *runner {
 		return nil
 	}
 	env, args := scriptArguments(p.Scripts["test"], name)
-	start := with(env, "node", "-e", strings.Join(strings.Fields(adapter), " "), name)
+	start := with(env, "node", "-e", strings.Join(strings.Fields(typeComment().ReplaceAllString(adapter, "")), " "), name)
 	run := slices.Concat(start, map[string][]string{"vitest": {"run"}, "jest": {"--ci", "--watchman=false"}}[name], args)
 	const results = ".wicked-floor/junit.xml"
 	r := &runner{command: "npx " + name, derivedFrom: []string{p.Manifest}, gates: scriptGates(p, "typecheck", "lint"), test: &guide.Check{

@@ -160,7 +160,10 @@ func (db *Database) SQL(ctx context.Context, script string) (string, error) {
 }
 
 func (db *Database) run(ctx context.Context, stdin string, argv []string) (string, error) {
-	env := append(db.Env(), "PGAPPNAME="+ourName, "PATH="+os.Getenv("PATH"), "SystemRoot="+os.Getenv("SystemRoot"))
+	env := []string{"PGAPPNAME=" + ourName, "PATH=" + os.Getenv("PATH"), "SystemRoot=" + os.Getenv("SystemRoot")}
+	if db.port != "" {
+		env = append(env, db.Env()...)
+	}
 	result, err := proc.Run(ctx, proc.Command{Argv: argv, Dir: db.dir, Env: env, Stdin: strings.NewReader(stdin), Timeout: limit})
 	if err == nil && !result.OK() {
 		err = errors.New(textfile.OneLine(textfile.Tail(string(result.Stderr), 400)))
