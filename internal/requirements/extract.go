@@ -22,6 +22,8 @@ type Criterion struct {
 	labelled bool
 	// underHeading says that it stands in a section on criteria or requirements.
 	underHeading bool
+	// section counts the headings before it.
+	section int
 }
 
 var (
@@ -49,6 +51,7 @@ type section struct {
 type extractor struct {
 	found    []Criterion
 	sections []section
+	headings int
 	// open says that the next line may continue the last criterion; indent is that of its list marker.
 	open, inThen, inBackground bool
 	indent                     int
@@ -58,6 +61,26 @@ type extractor struct {
 // Extract finds the criteria in Markdown lists and tables, in labelled paragraphs and in Gherkin. Where a document
 // marks its criteria, by a heading or by labels such as AC-1, its other lists are left out.
 func Extract(text string, isFeatureFile bool) []Criterion {
+	return scan(text, isFeatureFile).finish()
+}
+
+// ExtractAll is Extract for a verdict on the whole document: an unlabelled item in a section with labelled ones
+// is a criterion too. left counts the list items that are not.
+func ExtractAll(text string, isFeatureFile bool) (criteria []Criterion, left int) {
+	e := scan(text, isFeatureFile)
+	labelledIn := map[int]bool{}
+	for _, c := range e.found {
+		labelledIn[c.section] = labelledIn[c.section] || c.labelled
+	}
+	for n, c := range e.found {
+		e.found[n].underHeading = c.underHeading || labelledIn[c.section]
+	}
+	items := len(e.found)
+	criteria = e.finish()
+	return criteria, items - len(criteria)
+}
+
+func scan(text string, isFeatureFile bool) *extractor {
 	blank := func(match string) string { return strings.Repeat("\n", strings.Count(match, "\n")) }
 	text = htmlComment().ReplaceAllStringFunc(frontMatter().ReplaceAllStringFunc(text, blank), blank)
 	lines := strings.Split(text, "\n")
@@ -76,7 +99,7 @@ func Extract(text string, isFeatureFile bool) []Criterion {
 			e.markdownLine(raw, n+1, strings.TrimSpace(lines[min(n+1, len(lines)-1)]))
 		}
 	}
-	return e.finish()
+	return &e
 }
 
 func plain(text string) string {
@@ -86,7 +109,7 @@ func plain(text string) string {
 func (e *extractor) last() *Criterion { return &e.found[len(e.found)-1] }
 
 func (e *extractor) add(text string, line int) {
-	c := Criterion{Line: line, Text: text}
+	c := Criterion{Line: line, Text: text, section: e.headings}
 	if parts := label().FindStringSubmatch(text); parts != nil {
 		c.ID, c.Text, c.labelled = parts[1], parts[2], true
 	}
@@ -100,6 +123,7 @@ func (e *extractor) add(text string, line int) {
 }
 
 func (e *extractor) enter(level int, title string) {
+	e.headings++
 	e.sections = slices.DeleteFunc(e.sections, func(s section) bool { return s.level >= level })
 	e.sections = append(e.sections, section{level, level > 1 && wantedTitle().MatchString(title), ignoredTitle().MatchString(title)})
 	e.open, e.inBackground = false, false

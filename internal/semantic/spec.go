@@ -1,27 +1,19 @@
 package semantic
 
 import (
-	"fmt"
+	"path"
 	"strings"
 
 	"github.com/wicked-testing/wicked-testing/internal/fault"
 	"github.com/wicked-testing/wicked-testing/internal/grant"
 	"github.com/wicked-testing/wicked-testing/internal/judge"
-	"github.com/wicked-testing/wicked-testing/internal/lazyre"
+	"github.com/wicked-testing/wicked-testing/internal/requirements"
 	"github.com/wicked-testing/wicked-testing/internal/textfile"
 )
 
 const (
 	maxSpecBytes = 256 << 10
 	maxCriteria  = 60
-)
-
-var (
-	// numbered opens a line, after any mark of a list, heading, table or emphasis.
-	numbered = lazyre.New(`(?i)^(?:[\s>#|*_+\[-]|\d+[.)]|\[[ x]\])*((?:AC|N?FR|REQ|US|BR)[-_ ]?(?:[A-Z]+-)?\d+(?:[.-]\d+)*[a-z]?)(?:$|[^\pL\d])[\s*_\]:.|)–—-]*(.*)`)
-	// otherID is a team's own kind of id, which needs a colon or a bar to be told from a word such as UTF-8.
-	otherID  = lazyre.New(`^(?:[\s>#|*_+\[-]|\d+[.)]|\[[ xX]\])*([A-Z]{1,8}-?\d+(?:\.\d+)*)[\s*_\]]*[:|][\s*_]*(.*)`)
-	listItem = lazyre.New(`^(?:[-*+]|\d+[.)])\s+(?:\[[ xX]\]\s+)?(\S.*)`)
 )
 
 type spec struct {
@@ -41,12 +33,12 @@ func readSpec(p grant.ReadProject, name string) (s spec, err error) {
 	if _, s.path, err = p.Resolve(name); err != nil {
 		return s, err
 	}
-	var unnumbered []judge.Question
-	switch s.criteria, unnumbered = parse(string(text)); {
-	case len(s.criteria) == 0:
-		s.criteria = unnumbered
-	case len(unnumbered) > 0:
-		s.notes = []string{fmt.Sprintf("not reviewed for want of an id: %s, such as %.80q", textfile.Count(len(unnumbered), "list item"), unnumbered[0].Text)}
+	criteria, left := requirements.ExtractAll(string(text), strings.EqualFold(path.Ext(s.path), ".feature"))
+	for _, c := range criteria {
+		s.criteria = append(s.criteria, judge.Question{ID: c.ID, Text: c.Text})
+	}
+	if left > 0 {
+		s.notes = []string{"not reviewed, as they stand apart from the criteria: " + textfile.Count(left, "list item")}
 	}
 	return s, s.check()
 }
@@ -69,43 +61,4 @@ func (s spec) check() error {
 		return fault.New(fault.CodeTooLarge, "%s has %d criteria, over the limit of %d", s.path, len(s.criteria), maxCriteria).WithFix("split it")
 	}
 	return nil
-}
-
-// parse finds the criteria with an id, and the list items without. A criterion under a heading runs to the next heading;
-// one in a paragraph or a list takes in what directly follows it, and what is indented below it.
-func parse(text string) (withID, without []judge.Question) {
-	var current *judge.Question
-	var inFence, underHeading, inList, afterBlank bool
-	for line := range strings.Lines(text) {
-		trimmed := strings.TrimSpace(line)
-		isFence := strings.HasPrefix(trimmed, "```") || strings.HasPrefix(trimmed, "~~~")
-		if inFence = inFence != isFence; isFence || trimmed == "" {
-			afterBlank = afterBlank || trimmed == "" && (current == nil || !strings.HasSuffix(current.Text, ":"))
-			continue
-		}
-		id, item := numbered().FindStringSubmatch(trimmed), listItem().FindStringSubmatch(line)
-		if id == nil {
-			id = otherID().FindStringSubmatch(trimmed)
-		}
-		isHeading, isIndented := trimmed[0] == '#', line[0] == ' ' || line[0] == '\t'
-		follows := !afterBlank && trimmed[0] != '|' && (item == nil || !inList)
-		switch {
-		case !inFence && id != nil:
-			withID = append(withID, judge.Question{ID: id[1], Text: strings.Trim(id[2], " |")})
-			current, underHeading, inList = &withID[len(withID)-1], isHeading, item != nil
-		case current != nil && (inFence || !isHeading) && (underHeading || isIndented || follows || inFence):
-			current.Text = strings.TrimSpace(current.Text + "\n" + trimmed)
-		case item != nil && inList && len(withID) > 0 && current == &withID[len(withID)-1]:
-			// In a list of criteria, an item whose id was forgotten is still one.
-			withID = append(withID, judge.Question{ID: fmt.Sprint("item-", len(withID)+1), Text: strings.TrimSpace(item[1])})
-			current = &withID[len(withID)-1]
-		case item != nil && !inFence:
-			without = append(without, judge.Question{ID: fmt.Sprint("C", len(without)+1), Text: strings.TrimSpace(item[1])})
-			current, underHeading, inList = &without[len(without)-1], false, true
-		default:
-			current = nil
-		}
-		afterBlank = false
-	}
-	return withID, without
 }
