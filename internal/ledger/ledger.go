@@ -61,6 +61,14 @@ func Do(ctx context.Context, g Grants, in Request) (any, error) {
 		return g.Read.Reader().Stats()
 	case ActionStats:
 		return g.Read.Reader().Stats()
+	case ActionReport:
+		return Summarize(ctx, g.Read, in)
+	case ActionScenarios:
+		return listScenarios(ctx, g, in)
+	case ActionShowScenario:
+		return showScenario(g, in)
+	case ActionArchiveScenario:
+		return archiveScenario(g, in)
 	case ActionTasks:
 		return listTasks(ctx, g, in)
 	case ActionCreateTask:
