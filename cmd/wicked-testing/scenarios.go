@@ -6,7 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/wicked-testing/wicked-testing/internal/designer"
+	"github.com/wicked-testing/wicked-testing/internal/fault"
 	"github.com/wicked-testing/wicked-testing/internal/ledger"
+	"github.com/wicked-testing/wicked-testing/internal/spelling"
 )
 
 func init() { register(scenariosCommand) }
@@ -25,8 +28,29 @@ func scenariosCommand(a *app) *cobra.Command {
 			return a.show(result, func(p *printer) { printScenarios(p, result) })
 		}}
 	}
-	cmd := action("scenarios", "List, show and archive scenarios", ledger.ActionScenarios, cobra.NoArgs)
+	var strategyID string
+	cmd := action("scenarios [FEATURE]", "List, show and archive scenarios, or write some for a feature", ledger.ActionScenarios, cobra.ArbitraryArgs)
 	cmd.GroupID = groupLedger
+	cmd.Example = "  wicked-testing scenarios\n  wicked-testing scenarios show export-orders\n  wicked-testing scenarios \"refund an order\""
+	cmd.Flags().StringVar(&strategyID, "strategy", "", "write scenarios for the cases of the strategy with this `ID`")
+	list := cmd.RunE
+	cmd.RunE = func(cmd *cobra.Command, words []string) error {
+		if len(words) == 0 && strategyID == "" {
+			return list(cmd, nil)
+		}
+		feature := strings.Join(words, " ")
+		if near, isTypo := spelling.Nearest(append(words, "")[0], 1, "list", "show", "archive"); isTypo {
+			return fault.Usage("scenarios has no subcommand %q", words[0]).WithFix("did you mean %s? To write scenarios, quote the feature", near)
+		}
+		if err := a.checkOwnProject(in.Project); err != nil {
+			return err
+		}
+		authored, err := a.writeScenarios(designer.Request{Target: a.path(feature), StrategyID: strategyID})
+		if err != nil {
+			return err
+		}
+		return a.show(authored, func(p *printer) { printAuthored(p, authored) })
+	}
 	cmd.AddCommand(
 		action("list", "List the scenarios in the ledger and in scenarios/", ledger.ActionScenarios, cobra.NoArgs),
 		action("show NAME", "Show a scenario, by its name, path or id", ledger.ActionShowScenario, cobra.ExactArgs(1)),

@@ -46,7 +46,7 @@ func Skills() []Skill {
 			Description: "Write acceptance scenarios and test code. Use when a feature or a fix needs a check that proves it.",
 			Tools:       []string{"acceptance-test-writer", "test-designer", "test-automation-engineer", "contract-testing-engineer", "code-analyzer", "build-guide"},
 			Specialists: []string{"incident-to-scenario-synthesizer", "test-data-manager", "fuzz-property-engineer", "ui-component-test-engineer", "integration-test-engineer"},
-			guidance:    authoringGuidance,
+			guidance:    ScenarioGuide,
 		},
 		{
 			Name:        "execution",
@@ -79,7 +79,8 @@ func Skills() []Skill {
 	}
 }
 
-const authoringGuidance = "A scenario is a Markdown file in scenarios/. Write a negative one for each positive one.\n\n" +
+// ScenarioGuide teaches the scenario format.
+const ScenarioGuide = "A scenario is a Markdown file in scenarios/. Write a negative one for each positive one.\n\n" +
 	"````markdown\n---\nname: export-orders\npaths: [src/export/**]\n---\n## Steps\n\n### Step 1: Export the orders\n" +
 	"```bash\n./shop export --json --out \"$WT_TMP/orders.csv\"\n```\n**Expect**: Exit code 0\n**Assert**:\n" +
 	"- stdout JSON_PATH $.status EQUALS \"ok\"\n- stderr NOT_CONTAINS \"warning\"\n- file:$WT_TMP/orders.csv COUNT_GTE 3\n````\n\n" +
