@@ -1,14 +1,30 @@
 package main
 
 import (
+	"path/filepath"
 	"strings"
 
 	"github.com/wicked-testing/wicked-testing/internal/agent"
 	"github.com/wicked-testing/wicked-testing/internal/analyzer"
+	"github.com/wicked-testing/wicked-testing/internal/diskfile"
 	"github.com/wicked-testing/wicked-testing/internal/fault"
+	"github.com/wicked-testing/wicked-testing/internal/project"
 	"github.com/wicked-testing/wicked-testing/internal/survey"
 	"github.com/wicked-testing/wicked-testing/internal/testability"
 )
+
+// runIDOf lets the path of a run's evidence folder, or of a file in it, stand for the run.
+func runIDOf(typed string) string {
+	if _, rest, found := strings.Cut(filepath.ToSlash(typed), project.DataDirName+"/evidence/"); found {
+		typed, _, _ = strings.Cut(rest, "/")
+	}
+	return typed
+}
+
+// isSource reports whether review's argument is a path of the project, and not a run.
+func (a *app) isSource(args []string) bool {
+	return len(args) == 1 && args[0] != "" && runIDOf(args[0]) == args[0] && diskfile.Exists(a.anywhere(args[0]))
+}
 
 // reviewCode is `review` of a path. A spec means the semantic focus, and no spec means quality.
 func (a *app) reviewCode(focus, spec, target string) error {
@@ -35,7 +51,7 @@ func (a *app) reviewQuality(in survey.Request) error {
 	return a.show(r, func(p *printer) {
 		p.line("%s: %s", r.Target, r.Verdict)
 		for _, f := range r.Findings {
-			p.line("  %s: %s", survey.At(f.File, f.Line), f.Message)
+			p.line("  %s: %s", survey.At(f.File, f.Line), f.Name+" "+f.Problem)
 		}
 		p.advice(r.Scope, r.Advice, r.Outcome)
 	})

@@ -134,7 +134,9 @@ func (a Author) check(_ context.Context, s *Submission, reasons *agent.Reasons) 
 			reasons.Add("%s exists already: give scenarios[%d] another name", file, n)
 		}
 		files[file] = true
-		if !slices.ContainsFunc(w.plan.All(), func(check plan.Assertion) bool { return check.Origin != plan.FromDefault && check.Operator != plan.HumanReview }) {
+		if !slices.ContainsFunc(w.plan.All(), func(check plan.Assertion) bool {
+			return check.Origin != plan.FromDefault && check.Operator != plan.HumanReview
+		}) {
 			reasons.Add("%s has no check that a machine can decide: add an Assert line", w.plan.Name)
 		}
 	}

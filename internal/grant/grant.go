@@ -10,6 +10,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/wicked-testing/wicked-testing/internal/bus"
 	"github.com/wicked-testing/wicked-testing/store"
 )
 
@@ -37,8 +38,9 @@ type Scope struct {
 	ctx  context.Context
 	root string
 
-	mu     sync.Mutex
-	ledger *store.Ledger
+	mu        sync.Mutex
+	ledger    *store.Ledger
+	announcer *bus.Announcer
 }
 
 // NewScope starts a call on the project at root. Notices go to ctx's listener.

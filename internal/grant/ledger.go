@@ -1,6 +1,7 @@
 package grant
 
 import (
+	"github.com/wicked-testing/wicked-testing/internal/bus"
 	"github.com/wicked-testing/wicked-testing/internal/journal"
 	"github.com/wicked-testing/wicked-testing/internal/keys"
 	"github.com/wicked-testing/wicked-testing/internal/progress"
@@ -14,7 +15,9 @@ func (s *Scope) openLedger() *store.Ledger {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.ledger == nil {
+		s.announcer = bus.New(s.root)
 		s.ledger = store.Open(s.root, store.Options{
+			OnCommit: s.announcer.Committed,
 			OnNotice: func(message string) { progress.Notice(s.ctx, "%s", message) },
 		})
 	}
@@ -31,6 +34,7 @@ func (s *Scope) Close() error {
 	if watcher, ok := progress.ListenerOf(s.ctx).(LedgerWatcher); ok {
 		watcher.LedgerUsed(s.ledger.Mode())
 	}
+	s.announcer.Close(s.ledger.Reader())
 	return s.ledger.Close()
 }
 

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/wicked-testing/wicked-testing/evidence"
+	"github.com/wicked-testing/wicked-testing/internal/brain"
 	"github.com/wicked-testing/wicked-testing/internal/fault"
 	"github.com/wicked-testing/wicked-testing/internal/grant"
 	"github.com/wicked-testing/wicked-testing/internal/journal"
@@ -130,11 +131,12 @@ func (t Team) whole(ctx context.Context, d *Draft, notes string) (*Run, error) {
 	}
 	child := review.Start(ctx, x.dir)
 	defer child.Close()
+	known := brain.Look(ctx, d.Plan.Name, d.Source)
 	if err := t.Executor.run(ctx, x); err != nil {
 		return nil, err
 	}
 	var finding *Finding
-	if err = t.leaveContext(x.facts.RunID, notes); err == nil {
+	if err = t.leaveContext(x.facts.RunID, known.Context(notes, x.facts.RunID)); err == nil {
 		finding, err = t.Reviewer.examine(ctx, child, x.dir)
 	}
 	if err != nil {
@@ -142,7 +144,7 @@ func (t Team) whole(ctx context.Context, d *Draft, notes string) (*Run, error) {
 	}
 	run, err := Registrar{t.Executor.Recorder, t.Past}.recordFirst(ctx, x.facts, finding)
 	if err == nil {
-		run.Notes = d.Plan.Notes
+		run.Notes = known.Notes(d.Plan.Notes)
 	}
 	return run, err
 }

@@ -1,0 +1,13 @@
+# {{notice}}
+steps:
+  # Use an agent that has bash, git and what the scenarios need.
+  - label: wicked-testing
+    command: |
+      {{install}}
+      git fetch --quiet origin "${BUILDKITE_PULL_REQUEST_BASE_BRANCH:-$BUILDKITE_PIPELINE_DEFAULT_BRANCH}"
+      BASE=$(git merge-base HEAD FETCH_HEAD)
+      SUMMARY=$(mktemp)
+      {{gate}}
+    artifact_paths:
+      - .wicked-testing/evidence/**/*
+      - .wicked-testing/report.html
