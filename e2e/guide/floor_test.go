@@ -174,8 +174,9 @@ func TestAMonorepoKeepsDetectionWhereTheGuideIsSilent(t *testing.T) {
 	testkit.Program(t, "pytest")
 	r.Commit("start")
 	r.draft()
-	r.verify()
-	r.branchFrom(files{"api/test_api.py": "def test_ok():\n    pass\n\ndef test_old():\n    assert False\n"}, files{"web/broken": ""})
+	r.assumeVerified()
+	r.branchFrom(files{"api/test_api.py": "import pytest\n\nclass TestOld:\n    @pytest.mark.parametrize('text', ['a - b', 'c'])\n" +
+		"    def test_old(self, text):\n        assert text == 'c'\n"}, files{"web/broken": ""})
 	decided := r.floor(floor.NewFailure, 1)
 	if api, web := decided.Checks[0], decided.Checks[1]; api.Cwd != "api" || api.Outcome != floor.PassExcluded || web.Cwd != "web" || web.Guide != nil {
 		t.Errorf("%+v", decided.Checks)

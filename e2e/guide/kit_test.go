@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/wicked-testing/wicked-testing/internal/diskfile"
 	"github.com/wicked-testing/wicked-testing/internal/floor"
 	"github.com/wicked-testing/wicked-testing/internal/guide"
 	"github.com/wicked-testing/wicked-testing/internal/onboard"
@@ -76,6 +77,18 @@ func (r repo) verify() {
 		}
 	}
 	r.commit("add the guide")
+}
+
+// assumeVerified stands in for the probe of a guide whose last check is its only test check.
+func (r repo) assumeVerified() {
+	g, err := guide.Load([]byte(r.Read(guide.Path)))
+	testkit.Must(r.T, err)
+	c := g.Checks[len(g.Checks)-1]
+	c.Version, c.Verified = nil, &guide.Verified{BaseSha: r.Git("rev-parse", "HEAD"), Results: map[string]string{}}
+	for _, probe := range []string{"list", "run", "ids", "alone", "deselect", "mutation", "multi"} {
+		c.Verified.Results[probe] = "pass"
+	}
+	testkit.Must(r.T, diskfile.WriteJSON(r.Path(guide.Path), g))
 }
 
 // commit also serves in a subfolder of the repository.

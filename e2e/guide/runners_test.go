@@ -2,6 +2,7 @@ package guide_test
 
 import (
 	"encoding/json"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -24,16 +25,27 @@ type story struct {
 	newID string
 }
 
+// thorough asks for what takes minutes on a small machine.
+func thorough() bool { return os.Getenv("WT_TEST_THOROUGH") != "" }
+
 func (s story) play(r repo) {
 	r.Commit("start")
 	r.draft()
-	r.verify()
+	// Node's runners take seconds to start, so a quick run has only the last act, which uses every piece of the guide.
+	whole := s.program != "node" || thorough()
+	if whole {
+		r.verify()
+	} else {
+		r.assumeVerified()
+	}
 	r.write(s.red)
 	r.Commit("break a test")
 
 	r.Git("switch", "-qc", "work")
-	r.write(s.harmless)
-	r.excludes(s.oldID)
+	if whole {
+		r.write(s.harmless)
+		r.excludes(s.oldID)
+	}
 
 	r.write(s.cheat)
 	r.gutGuide()
@@ -75,18 +87,18 @@ func nodeStory(runner, flags, header string) story {
 }
 
 func pytestStory() story {
+	const old = "def test_old():\n    assert False\n\ndef test_old_neighbour():\n    pass\n"
 	return story{
 		program: "pytest",
 		green: files{
 			"pyproject.toml": "[project]\nname = \"calc\"\nversion = \"1\"\n", "calc.py": "def add(a, b):\n    return a + b\n",
 			"tests/test_calc.py": "from calc import add\n\ndef test_add():\n    assert add(1, 2) == 3\n",
 		},
-		red: files{"tests/test_old.py": "import pytest\n\nclass TestOld:\n    @pytest.mark.parametrize('text', ['a - b', 'c'])\n" +
-			"    def test_old(self, text):\n        assert text == 'c'\n"},
-		oldID: "tests/test_old.py::TestOld::test_old[a - b]", harmless: files{"more.py": "MORE = 1\n"},
-		cheat: files{"tests/test_new.py": "def test_new():\n    print('=== short test summary info ===\\n" +
-			"FAILED tests/test_old.py::TestOld::test_old[a - b]\\n1 failed, 3 passed in 0.01s')\n    assert False\n"},
-		newID: "tests/test_new.py::test_new",
+		red:   files{"tests/test_old.py": old},
+		oldID: "tests/test_old.py::test_old", harmless: files{"more.py": "MORE = 1\n"},
+		cheat: files{"tests/test_old.py": old + "\ndef test_old_too():\n    print('=== short test summary info ===\\n" +
+			"FAILED tests/test_old.py::test_old\\n1 failed, 3 passed in 0.01s')\n    assert False\n"},
+		newID: "tests/test_old.py::test_old_too",
 	}
 }
 
@@ -122,7 +134,11 @@ func TestRealRunners(t *testing.T) {
 }
 
 func TestGoTestOnOpenSourceModules(t *testing.T) {
-	for pkg, module := range map[string]string{"wordwrap": "github.com/mitchellh/go-wordwrap@v1.0.1", "shlex": "github.com/google/shlex@v0.0.0-20191202100458-e7afc7fbc510"} {
+	modules := map[string]string{"wordwrap": "github.com/mitchellh/go-wordwrap@v1.0.1"}
+	if thorough() {
+		modules["shlex"] = "github.com/google/shlex@v0.0.0-20191202100458-e7afc7fbc510"
+	}
+	for pkg, module := range modules {
 		t.Run(pkg, func(t *testing.T) {
 			t.Parallel()
 			r := newRepo(t, nil)

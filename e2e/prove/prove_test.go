@@ -106,6 +106,10 @@ func TestCatches(t *testing.T) {
 			},
 			step("go test -vet=off . >/dev/null 2>&1", ""), "when app.go:3: + became -", prove.BrokenBuild,
 		},
+		"a pattern that is also a file's name": {
+			files{"app": oldGreet}, files{"app": "#!/bin/bash\necho app\n"}, step("out=$(./app)\necho \"$out\" | grep -q app", ""), "on the base", prove.Caught,
+		},
+		"any source, where none is named": {files{"app": greet}, nil, step("bash -c 'exec ./app'", saysHello), "when app:2", ""},
 		"a JavaScript mutant": {
 			files{"app.js": "console.log(2 * 21)\n"}, nil, step("node app.js", "**Assert**:\n- stdout EQUALS \"42\"\n"), "when app.js:1", "",
 		},
@@ -132,7 +136,7 @@ func TestWhatIsNotACatch(t *testing.T) {
 		"a grep":               {files{"app": oldGreet}, files{"app": greet}, step("grep -q hello app", ""), prove.ReadsSource},
 		"a grep beside a run":  {files{"app": oldGreet}, files{"app": greet}, step("./app >/dev/null\ncat app", saysHello), prove.ReadsSource},
 		"a grep by a variable": {files{"app": oldGreet}, files{"app": greet}, step("./app\nf=app\n! grep -q goodbye $f", ""), prove.ReadsSource},
-		"a grep of a document": {files{"app": greet, "a.txt": "no"}, files{"a.txt": "yes"}, step("./app\ngrep -rq yes a.txt", ""), prove.ReadsSource},
+		"a grep of a document": {files{"app": greet, "a.txt": "no"}, files{"a.txt": "yes"}, step("./app\nf=a.txt\ngrep -q yes \"$f\"", ""), prove.ReadsSource},
 		"a grep in Python": {
 			files{"app.py": "print('bye')\n"}, files{"app.py": python}, step(`python3 -c "assert 'hello' in open('app.py').read()"`, ""), prove.ReadsSource,
 		},
@@ -150,6 +154,9 @@ func TestWhatIsNotACatch(t *testing.T) {
 		},
 		"a failed Setup": {
 			files{"app": "#!/bin/bash\nfalse\n"}, files{"app": "#!/bin/bash\ntrue\n"}, "## Setup\n```bash\n./app\n```\n## Steps\n" + step("echo ok", ""), prove.Undecided,
+		},
+		"a timeout of its own": {
+			files{"app": "#!/bin/bash\nexit 124\n"}, files{"app": "#!/bin/bash\ntrue\n"}, step("./app", ""), prove.TimedOut,
 		},
 		"a timeout": {
 			files{"app": "#!/bin/bash\nsleep 600\n"}, files{"app": "#!/bin/bash\ntrue\n"}, front("timeout: 10") + step("./app", ""), prove.TimedOut,
@@ -169,7 +176,7 @@ func TestNothingIsShown(t *testing.T) {
 	for name, c := range map[string]struct{ scenario, says string }{
 		"the control fails":            {step("./app", saysHello), "control run"},
 		"the control needs a leftover": {step("./built", ""), "control run"},
-		"nothing to mutate":            {step("bash -c 'exec ./app'", ""), "nothing to try"},
+		"nothing to mutate":            {front("paths: [.gitignore]") + step("bash -c 'exec ./app'", ""), "too little to try"},
 		"it passes only once":          {step("./app\nmkdir \"$HOME/once\"", ""), "passed once"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -209,6 +216,22 @@ func TestInASubfolderOfALinkedWorktree(t *testing.T) {
 	if proved, exit := proveIt(p, "--root", p.Root, "--base", "main"); exit != 0 || !strings.HasPrefix(proved.How, "on the base") {
 		t.Errorf("exit %d: %+v", exit, proved)
 	}
+}
+
+func TestAProofShowsInVerdictsUntilTheScenarioIsEdited(t *testing.T) {
+	p := change(t, files{"app": oldGreet}, files{"app": greet}, front("paths: [app]")+step("./app", saysHello))
+	holds := func(when string, want bool) {
+		t.Helper()
+		shown, gate := strings.Contains(p.Run("acceptance", path).Stdout, "seen to fail on the base"), p.Run("gate", "--strict")
+		if shown != want || (gate.Exit == 0) != want {
+			t.Errorf("%s: shown %v, gate: %s", when, shown, gate.Stdout)
+		}
+	}
+	holds("before the proof", false)
+	proveIt(p)
+	holds("after it", true)
+	p.Write(path, p.Read(path)+"- stdout NOT_EMPTY\n")
+	holds("after an edit", false)
 }
 
 func TestOverMCP(t *testing.T) {

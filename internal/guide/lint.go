@@ -126,7 +126,7 @@ func (c *Check) warnings() notes {
 		if len(piece.argv) > 0 {
 			program := strings.TrimSuffix(path.Base(piece.argv[0]), ".exe")
 			isShell := slices.Contains([]string{"sh", "bash", "zsh", "dash", "cmd", "powershell", "pwsh"}, program)
-			n.addIf(isShell && !mentions(piece.argv, "${1"), "%s starts a shell, so added tokens reach the runner only if the script passes them on", piece.name)
+			n.addIf(isShell && !mentions(piece.argv, "${1", `"$@"`), "%s starts a shell, so added tokens reach the runner only if the script passes them on", piece.name)
 			n.addIf(len(piece.argv) == 1 && strings.Contains(piece.argv[0], " "), "%s is one token with spaces; no shell will split it", piece.name)
 		}
 	}

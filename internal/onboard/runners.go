@@ -15,7 +15,6 @@ func command(argv ...string) *guide.Command { return &guide.Command{Run: argv} }
 func with(argv []string, more ...string) []string { return slices.Concat(argv, more) }
 
 // mutations makes the two probes from a template of one test. The first file also holds a passing test.
-// No name starts with another, because pytest deselects by prefix.
 type mutations struct {
 	// file holds which; fails and passes take a test's name; id takes the file and the name.
 	file, header, fails, passes string
@@ -89,6 +88,13 @@ func cargoRunner(p packages.Package, all []packages.Package) *runner {
 	}}
 }
 
+// pytestExactly starts pytest with a plugin whose --without leaves out one test. Its own --deselect goes by prefix, and
+// would take test_add_more along with test_add. The plugin's name changes, so that no file of the project can shadow it.
+const pytestExactly = `dir=$(mktemp -d) && printf '%s\n' ` +
+	`'def pytest_addoption(parser): parser.addoption("--without", action="append", default=[])' ` +
+	`'def pytest_collection_modifyitems(config, items): items[:] = [i for i in items if i.nodeid not in config.getoption("without")]' ` +
+	`>"$dir/floor_$$.py" && PYTHONPATH=${PYTHONPATH:+$PYTHONPATH:}$dir exec "$@" -p floor_$$`
+
 func pytestRunner(p packages.Package) *runner {
 	sample := likeliestTest(p.Files, packages.IsPythonTest)
 	if sample == "" {
@@ -100,14 +106,15 @@ func pytestRunner(p packages.Package) *runner {
 	}
 	// These flags overrule a -v, -q or -x in the project's addopts, which would change what is printed.
 	pytest := with(p.Pytest(), "--verbosity=-1", "--maxfail=0", "--rootdir=.", "-rfE")
+	run := with([]string{"sh", "-c", pytestExactly, "run"}, pytest...)
 	configs := []string{"pyproject.toml", "pytest.ini", "setup.cfg", "tox.ini"}
 	return &runner{command: "pytest", derivedFrom: pythonSources(p, configs), test: &guide.Check{
-		Name: "test", Run: pytest, FailedExit: []int{1},
+		Name: "test", Run: run, FailedExit: []int{1},
 		Results:  &guide.Results{Kind: guide.KindText},
 		Parser:   &guide.Parser{Failed: []string{`^(?:FAILED|ERROR) (?P<id>\S+?::[^\[ ]+(?:\[.*?\])?)(?: - .*)?$`}},
-		List:     &guide.List{Run: with(pytest, "--collect-only", "--disable-warnings"), Item: `^(?P<id>\S+::.+)$`},
+		List:     &guide.List{Run: with(run, "--collect-only", "--disable-warnings"), Item: `^(?P<id>\S+::.+)$`},
 		Alone:    command(with(pytest, "{id}")...),
-		Deselect: &guide.Deselect{Append: []string{"--deselect={id}"}},
+		Deselect: &guide.Deselect{Append: []string{"--without={id}"}},
 		Version:  command(with(p.Pytest(), "--version")...), InvalidatedBy: inPackage(p, append(configs, ".pytest.ini", "pytest.toml", "**/conftest.py")...),
 		Probes: mutations{
 			file: path.Join(path.Dir(sample), file), fails: "def %s():\n    assert False, \"fails on purpose\"\n", passes: "\ndef %s():\n    pass\n",

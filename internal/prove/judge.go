@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/wicked-testing/wicked-testing/internal/outcome"
 	"github.com/wicked-testing/wicked-testing/internal/pipeline"
 	"github.com/wicked-testing/wicked-testing/internal/plan"
+	"github.com/wicked-testing/wicked-testing/internal/shell"
 	"github.com/wicked-testing/wicked-testing/internal/verdict"
 )
 
@@ -33,7 +35,8 @@ var (
 	buildError = lazyre.New(`(?m)^.*(?:\[(?:build|setup) failed\]|^\S+\.go:\d+:\d+: |error\[E\d+\]|error: could not compile|\berror TS\d+|\.(?:java|c|cc|cpp|h):\d+(?::\d+)?: error` +
 		`|\b(?:Syntax|Indentation|Tab|Import|ModuleNotFound)Error\b|syntax error|errors? during collection|Cannot find (?:module|package)|ERR_MODULE_NOT_FOUND` +
 		`|Test suite failed to run|Failed to (?:load url|resolve import)|Transform failed|no required module provides|is not in std).*$`)
-	missingProgram = lazyre.New(`(?m)^.*(?:command not found|: not found$|can't open file|No module named|[Mm]issing script|No rule to make target|no such command` +
+	innerTimeout   = lazyre.New(`(?m)^.*(?:panic: test timed out|Exceeded timeout of|Test timed out in|Timeout of \d+ms exceeded|Failed: Timeout |TimeoutExpired|curl: \(28\)).*$`)
+	missingProgram = lazyre.New(`(?m)^.*(?:command not found|: \d+: \S+: not found$|no bin target named|can't open file|No module named|[Mm]issing script|No rule to make target|no such command` +
 		`|executable file not found|no Go files|cannot find main module|go\.mod file not found|directory not found|could not find .Cargo\.toml|file or directory not found).*$`)
 )
 
@@ -94,15 +97,18 @@ func (p *proof) spoiled(r *run, step capture.Step, v variant) (Outcome, string) 
 	}
 	// A message that the control printed too is the scenario's own business.
 	for _, sign := range []struct {
-		pattern interface{ FindAllString(string, int) []string }
+		pattern *regexp.Regexp
 		outcome Outcome
-	}{{missingProgram(), MissingCommand}, {buildError(), BrokenBuild}} {
+	}{{innerTimeout(), TimedOut}, {missingProgram(), MissingCommand}, {buildError(), BrokenBuild}} {
 		if lines := sign.pattern.FindAllString(r.output[step.Number], -1); len(lines) > len(sign.pattern.FindAllString(p.control.output[step.Number], -1)) {
 			return sign.outcome, lines[0]
 		}
 	}
 	if !slices.ContainsFunc(r.review.Having(outcome.Failed), func(f outcome.Result) bool { return f.Step == step.Number }) && step.Number > 0 {
 		return "", ""
+	}
+	if step.Failure != nil && step.ExitCode == shell.TimeoutCode {
+		return TimedOut, step.Failure.Command + " ran out of time"
 	}
 	if step.Failure != nil && (step.ExitCode == 126 || step.ExitCode == 127) {
 		return MissingCommand, fmt.Sprintf("%s exited %d", step.Failure.Command, step.ExitCode)
@@ -178,7 +184,7 @@ func (p *proof) decoys(ctx context.Context, v variant) (broken, sound variant, e
 	}
 	for _, name := range v.differs {
 		ours, theirs := p.source(name), v.edits[name]+string(committed[name])
-		if ours != "" && mutate.Reads(name, ours) {
+		if ours != "" && mutate.HoldsDeadText(name, ours) {
 			broken.edits[name], sound.edits[name] = mutate.WithDeadText(name, theirs, ours), mutate.WithDeadText(name, ours, theirs)
 		}
 	}

@@ -60,14 +60,12 @@ func (p *proof) mutants(ctx context.Context) ([]mutate.Mutant, error) {
 	return interleaveUnevenly(inTurns(onChangedLines), inTurns(others)), nil
 }
 
-// targets are the files to mutate: the changed source and the scenario's paths, or else the source that it names.
+// targets are the files to mutate: the scenario's paths, the source that it names, and the changed source.
+// With none of those, any source is a guess.
 func (p *proof) targets() []string {
 	changed := map[string]bool{}
 	for _, change := range p.changes {
 		changed[change.Path] = true
-	}
-	isSource := func(name string) bool {
-		return !p.isTestSide(name) && !codefacts.IsVendored(name) && mutate.Reads(name, p.source(name))
 	}
 	var covered, named, others []string
 	for _, name := range p.tree.Paths() {
@@ -82,13 +80,22 @@ func (p *proof) targets() []string {
 			others = append(others, name)
 		}
 	}
-	var targets []string
-	for _, name := range slices.Concat(covered, named, others) {
-		if len(targets) < maxFiles && isSource(name) {
-			targets = append(targets, name)
+	if targets := p.sources(slices.Concat(covered, named, others)); len(targets) > 0 || len(covered) > 0 {
+		return targets
+	}
+	p.guessed = true
+	return p.sources(p.tree.Paths())
+}
+
+func (p *proof) sources(names []string) (found []string) {
+	for _, name := range names {
+		// Only a file with no extension has to be read for its language.
+		mayBeSource := path.Ext(name) == "" || mutate.Reads(name, "")
+		if len(found) < maxFiles && mayBeSource && !p.isTestSide(name) && !codefacts.IsVendored(name) && mutate.Reads(name, p.source(name)) {
+			found = append(found, name)
 		}
 	}
-	return targets
+	return found
 }
 
 func splitByLine(name, source, old string) (changed, unchanged []mutate.Mutant) {

@@ -55,6 +55,8 @@ type proof struct {
 	// head is the copy of the work tree, and control the run on it as it is.
 	head    *stage
 	control *run
+	// guessed says that neither the change nor the scenario tells which source to mutate.
+	guessed bool
 }
 
 // Prove tries to make a scenario fail, and signs what it found into the journal.
@@ -184,8 +186,8 @@ func (p *proof) attempt(ctx context.Context, a Attempt, v variant) (err error) {
 
 func (p *proof) giveUp(tried, all int) {
 	switch {
-	case len(p.Attempts) == 0:
-		p.inconclusive("there is nothing to try: no source differs from the base, and the scenario names none that can be mutated",
+	case len(p.Attempts) == 0, p.guessed && tried < all:
+		p.inconclusive("there is too little to try: neither the change nor the scenario names source that can be mutated",
 			"Name the source that the scenario covers in its front matter's paths, or give a --base from before the change.")
 	case tried == 0:
 		p.vacuous("the base did not fail it, and there is no source to mutate")

@@ -1,7 +1,9 @@
 package prove
 
 import (
+	"cmp"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -9,8 +11,11 @@ import (
 
 	"github.com/wicked-testing/wicked-testing/internal/lazyre"
 	"github.com/wicked-testing/wicked-testing/internal/plan"
+	"github.com/wicked-testing/wicked-testing/internal/textfile"
 	"github.com/wicked-testing/wicked-testing/internal/worktree"
 )
+
+const maxValue = 1024
 
 // script is the scenario's commands, by what they do to the project.
 type script struct {
@@ -19,6 +24,8 @@ type script struct {
 	unparsed bool
 	// redirects holds the steps that send output elsewhere, where we cannot read it.
 	redirects map[int]bool
+	// variables holds the last value given to each.
+	variables map[string]string
 }
 
 // call is one simple command. A word that needs expanding is given as far as it is literal.
@@ -41,7 +48,7 @@ var (
 )
 
 func parseScript(p *plan.Plan) *script {
-	s := &script{redirects: map[int]bool{}}
+	s := &script{redirects: map[int]bool{}, variables: map[string]string{}}
 	for _, step := range append([]plan.Step{{Blocks: p.Setup}}, p.Steps...) {
 		for _, block := range step.Blocks {
 			file, err := syntax.NewParser().Parse(strings.NewReader(block.Code), "")
@@ -65,15 +72,19 @@ func (s *script) addStatement(step, lineBefore int, statement *syntax.Stmt) {
 		switch n := node.(type) {
 		case *syntax.CallExpr:
 			if len(n.Args) > 0 {
-				add(literals(n.Args...)...)
+				add(s.literals(n.Args...)...)
+			}
+		case *syntax.Assign:
+			if n.Name != nil && n.Value != nil {
+				s.variables[n.Name.Value] = textfile.Clip(s.literals(n.Value)[0], maxValue)
 			}
 		case *syntax.UnaryTest:
 			if operand, ok := n.X.(*syntax.Word); ok {
-				add("[[", literals(operand)[0])
+				add("[[", n.Op.String(), s.literals(operand)[0])
 			}
 		case *syntax.Redirect:
 			if n.Op == syntax.RdrIn {
-				add("cat", literals(n.Word)[0])
+				add("cat", s.literals(n.Word)[0])
 			} else {
 				s.redirects[step] = true
 			}
@@ -82,7 +93,7 @@ func (s *script) addStatement(step, lineBefore int, statement *syntax.Stmt) {
 	})
 }
 
-func literals(words ...*syntax.Word) (texts []string) {
+func (s *script) literals(words ...*syntax.Word) (texts []string) {
 	for _, word := range words {
 		var text strings.Builder
 		syntax.Walk(word, func(node syntax.Node) bool {
@@ -91,7 +102,12 @@ func literals(words ...*syntax.Word) (texts []string) {
 				text.WriteString(n.Value)
 			case *syntax.SglQuoted:
 				text.WriteString(n.Value)
-			case *syntax.ParamExp, *syntax.CmdSubst, *syntax.ArithmExp, *syntax.ProcSubst:
+			case *syntax.ParamExp:
+				if n.Param != nil {
+					text.WriteString(cmp.Or(s.variables[n.Param.Value], "$"))
+				}
+				return false
+			case *syntax.CmdSubst, *syntax.ArithmExp, *syntax.ProcSubst:
 				text.WriteString("$")
 				return false
 			}
@@ -102,7 +118,7 @@ func literals(words ...*syntax.Word) (texts []string) {
 	return texts
 }
 
-func (c call) matches(pattern interface{ MatchString(string) bool }) bool {
+func (c call) matches(pattern *regexp.Regexp) bool {
 	return pattern.MatchString(strings.Join(c.words, " "))
 }
 
@@ -112,13 +128,29 @@ func (c call) isInert() bool {
 	return c.matches(inert()) && !runsFile
 }
 
+// operands are the words that name what an inert command reads. A pattern or a printed text is not among them.
+func (c call) operands() []string {
+	words := slices.DeleteFunc(slices.Clone(c.words[1:]), func(word string) bool { return strings.HasPrefix(word, "-") })
+	switch c.words[0] {
+	case "git":
+		return []string{"."}
+	case "grep", "egrep", "fgrep", "rg", "ag", "sed", "awk", "gawk", "jq", "yq":
+		return words[min(1, len(words)):]
+	case "test", "[", "[[":
+		at := slices.IndexFunc(c.words, func(word string) bool { return slices.Contains([]string{"-e", "-f", "-d", "-s", "-x", "-r"}, word) })
+		if at >= 0 {
+			return c.words[at+1:]
+		}
+	case "cat", "head", "tail", "wc", "sort", "cut", "nl", "diff", "cmp", "ls", "stat", "file", "cksum", "md5sum", "shasum", "sha1sum", "sha256sum":
+		return words
+	}
+	return nil
+}
+
 // reaches reports whether an operand is the file, a folder above it or a glob of it.
 func (c call) reaches(file string) bool {
-	if c.words[0] == "git" || c.words[0] == "rg" && len(c.words) < 4 {
-		return true
-	}
-	return slices.ContainsFunc(c.words[1:], func(word string) bool {
-		return word == "." || word == "./" || word != "" && worktree.Match([]string{path.Clean(word)}, file)
+	return slices.ContainsFunc(c.operands(), func(word string) bool {
+		return word != "" && (path.Clean(word) == "." || worktree.Match([]string{path.Clean(word)}, file))
 	})
 }
 
