@@ -149,6 +149,9 @@ func measure(s *survey.Survey) (functions []Function) {
 					m.copyOf = cmp.Or(m.copyOf, d.Original.Function+" at "+survey.At(d.Original.Path, d.Original.Line))
 				}
 			}
+			if outer := f.FunctionAt(fn.Span.Start - 1); fn.Name == codefacts.Anonymous && fn.Nested() && outer != nil {
+				m.Name += " in " + outer.FullName()
+			}
 			functions = append(functions, m)
 		}
 	}

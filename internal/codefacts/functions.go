@@ -70,6 +70,11 @@ func (f *File) typeName(header lexer.Span) string {
 	if at := f.Find(header, "for"); at >= 0 {
 		start = at + 1
 	}
+	for n := start; f.Is(start, "&") && n < header.End; n++ {
+		if f.At(n).Kind == lexer.Word && !f.Is(n, "mut") && !f.Is(n-1, "'") && f.Code(n)[0] != '\'' {
+			start = n // impl Trait for &'a mut Name
+		}
+	}
 	name, _ := f.Dotted(start)
 	return LastName(name)
 }
@@ -213,7 +218,8 @@ func isControl(word string) bool {
 }
 
 func (f *File) javaFunction(i int) (Function, bool) {
-	if f.Tokens[i].Kind != lexer.Word || !f.Is(i+1, "(") || isControl(f.Code(i)) || oneOf(f.Code(i-1), "new", "record", ".", "@", ",") {
+	if f.Tokens[i].Kind != lexer.Word || !f.Is(i+1, "(") || oneOf(f.Code(i-1), "new", "record", ".", "@", ",") ||
+		oneOf(f.Code(i), "if", "for", "while", "switch", "catch", "try", "synchronized") {
 		return Function{}, false
 	}
 	open := f.Next(i + 1)

@@ -41,7 +41,7 @@ func (f *File) findCalls() {
 
 func (f *File) measureFunctions() {
 	lastLine := make([]int, len(f.Functions))
-	current, next := -1, 0
+	current, next, assertEnd := -1, 0, 0
 	for i := range f.Tokens {
 		for current >= 0 && !f.Functions[current].Span.Holds(i) {
 			current = f.Functions[current].parent
@@ -54,7 +54,12 @@ func (f *File) measureFunctions() {
 			continue
 		}
 		fn := &f.Functions[current]
-		fn.Complexity += f.branches(i)
+		if i >= assertEnd {
+			fn.Complexity += f.branches(i)
+		}
+		if f.Language == lexer.Python && f.Is(i, "assert") {
+			assertEnd = f.StatementEnd(i) // it is one branch, whatever its condition
+		}
 		if line := f.Tokens[i].Line; line != lastLine[current] {
 			fn.Length++
 			lastLine[current] = line
@@ -88,8 +93,10 @@ func (f *File) branches(i int) int {
 		branch = !f.IsMember(i) && (f.Language == lexer.Python || !f.Is(i+1, ":"))
 	case "while":
 		branch = f.Language != lexer.Go && !f.IsMember(i)
-	case "elif", "except", "and", "or":
+	case "elif", "except", "and", "or", "assert":
 		branch = f.Language == lexer.Python
+	case "else":
+		branch = f.Language == lexer.Python && f.Tokens[i].First && !f.followsIf(i)
 	case "case":
 		branch = f.isCase(i)
 	case "catch":
@@ -98,7 +105,10 @@ func (f *File) branches(i int) int {
 		// In Rust these also start a closure or a reference.
 		branch = f.Language != lexer.Rust || (f.EndsValue(i-1) || f.Is(i-1, "?")) && !oneOf(f.Code(i-1), "move", "return")
 	case "?":
-		branch = f.Language != lexer.Rust && !oneOf(f.Code(i+1), ":", ")", ",", "=", ";") && !oneOf(f.Code(i-1), "<", ",")
+		branch = !oneOf(f.Code(i+1), ":", ")", ",", "=", ";") && !oneOf(f.Code(i-1), "<", ",")
+		if f.Language == lexer.Rust {
+			branch = f.EndsValue(i-1) || f.Is(i-1, "?") // an early return, but not ?Sized
+		}
 	case "=>":
 		// A match of n arms has n-1 branches.
 		branch = f.Language == lexer.Rust && !f.isFirstArm(i)
@@ -107,6 +117,13 @@ func (f *File) branches(i int) int {
 		return 1
 	}
 	return 0
+}
+
+// followsIf tells Python's plain "else" from that of a loop or a try, which is a branch of its own.
+func (f *File) followsIf(at int) bool {
+	return slices.ContainsFunc(f.BlocksAt(at-1), func(b Block) bool {
+		return oneOf(b.Keyword, "if", "elif") && f.Tokens[b.At].Column == f.Tokens[at].Column
+	})
 }
 
 func (f *File) isCase(i int) bool {

@@ -65,7 +65,7 @@ func (f *File) arrow(at int) (Function, bool) {
 	start := f.arrowStart(at)
 	isType := oneOf(f.Code(at+1), "string", "number", "boolean", "any", "unknown", "never") || f.Is(at+1, "Promise", "<") ||
 		f.Is(at+1, "void") && f.ExpressionEnd(at+1) == at+2 || f.Is(at+1, "void", "{") || f.Is(at+1, "void", "=")
-	if start < 0 || f.Language == lexer.TypeScript && isType {
+	if start < 0 || f.Language == lexer.TypeScript && (isType || f.isFunctionType(start, at)) {
 		return Function{}, false
 	}
 	fn := Function{Name: f.givenName(start), Params: lexer.Span{Start: start, End: at}, Body: f.Inside(at + 1)}
@@ -78,6 +78,20 @@ func (f *File) arrow(at int) (Function, bool) {
 		fn.Span.End = fn.Body.End
 	}
 	return fn, true
+}
+
+// isFunctionType reports whether "(a: A) => B" stands as a return type, or elsewhere leads to a type's name and no value.
+func (f *File) isFunctionType(start, arrow int) bool {
+	if !f.Is(start, "(") || f.Partner(start) != arrow-1 {
+		return false
+	}
+	if f.Is(start-2, ")", ":") && f.At(start-2).End() == f.At(start-1).Offset {
+		return true
+	}
+	result := f.Code(arrow + 1)
+	after := f.At(f.skipAngles(arrow + 2))
+	return result != "" && 'A' <= result[0] && result[0] <= 'Z' && (oneOf(after.Text, ",", ";", ")", "=", "|", ">") || f.Is(arrow+2, "[", "]")) &&
+		(oneOf(f.Code(start-1), ":", "|", "as", "<", "extends") || f.Is(start-3, "type") || f.Find(f.Inside(start), ":") >= 0)
 }
 
 // arrowStart finds the parameters before the "=>" at arrow, back past a return type.

@@ -216,7 +216,11 @@ func quantity(word string) int {
 	if i := slices.Index(counted, word); i >= 0 {
 		return i + 1
 	}
-	return cmp.Or(max(number(word), 0), map[string]int{"dozen": 12, "thirty": 30, "forty": 40, "fifty": 50, "hundred": 100}[word])
+	if tens, ones, found := strings.Cut(word, "-"); found && strings.HasSuffix(tens, "ty") && quantity(tens) > 0 && slices.Contains(counted[:9], ones) {
+		return quantity(tens) + quantity(ones)
+	}
+	round := map[string]int{"dozen": 12, "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "ninety": 90, "hundred": 100}
+	return cmp.Or(max(number(word), 0), round[word])
 }
 
 func vagueQuantity(word string) int {

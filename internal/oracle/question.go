@@ -151,6 +151,9 @@ func (q *question) markSenses() {
 				break
 			}
 		}
+		if left, right, found := strings.Cut(keys[0], "/"); found && lexicon()[left] != 0 && lexicon()[right] != 0 {
+			q.words[i].sense = lexicon()[left] | lexicon()[right] // "pass/fail"
+		}
 	}
 }
 
@@ -196,11 +199,16 @@ func (q *question) takeNames(known *store.Names) {
 	}
 }
 
+// isInflected reports whether a strange word looks like a verb's past or an adverb, which a name seldom does.
+func isInflected(key string) bool {
+	return len(key) > 4 && (strings.HasSuffix(key, "ed") || strings.HasSuffix(key, "ly"))
+}
+
 func isSlug(key string) bool { return strings.ContainsAny(key, "-_./0123456789") }
 
 // isCuedWord recognises one of our own words used as a name: "project store", or "tasks for app" if the ledger has an app.
 func (q *question) isCuedWord(i int, isKnown bool) bool {
-	const nouns = aboutLedger | aboutSchema | outOfScope | givesOrder | saysStats | aboutWork
+	const nouns = aboutLedger | aboutSchema | outOfScope | aside | givesOrder | saysStats | aboutWork
 	after := among(q.at(i-1), "for of in on under project scenario")
 	if isKnown {
 		return after || q.cue(i, 1) != eitherRole
@@ -209,7 +217,7 @@ func (q *question) isCuedWord(i int, isKnown bool) bool {
 }
 
 func (q *question) standsAsName(i, count int) bool {
-	if count > 3 {
+	if count > 3 || count == 1 && isInflected(q.at(i)) && q.cue(i, 1) == eitherRole && !among(q.at(i-1), "for of in on under") {
 		return false
 	}
 	before := q.at(i - 1)
@@ -217,7 +225,7 @@ func (q *question) standsAsName(i, count int) bool {
 		before = q.at(i - 2)
 	}
 	if q.cue(i, count) != eitherRole || among(before, "for of in on under about to within from test testing cover") ||
-		count == 1 && among(before, "does did is has was") {
+		count == 1 && among(before, "does did is has was") && !among(q.at(i-2), "i we it that") {
 		return true
 	}
 	const owned = aboutScenarios | aboutTasks | aboutStrategy | aboutVerdict | aboutRuns | aboutTests

@@ -83,6 +83,15 @@ func (q *question) choose() string {
 	if q.has(outOfScope) || q.strange > 3 || q.strange > 1 && !q.has(anyRecord|aboutSchema|aboutLedger) {
 		return ""
 	}
+	if q.has(aside) && (q.has(saysCount) || !q.has(aboutTasks|aboutStrategy|aboutVerdict|aboutVerdicts)) {
+		return ""
+	}
+	// The subject decides, whatever else is said about it.
+	if at := slices.IndexFunc(q.words, func(w word) bool { return w.sense&anyRecord != 0 }); at > 0 && q.at(at) == "project" &&
+		among(q.at(at-1), "which what") && q.has(saysRecent) && !q.has(anyRunStatus|aboutTasks|aboutVerdict|aboutVerdicts) {
+		q.Project = ""
+		return store.MostRecentProject
+	}
 	for _, rule := range []func() string{q.aboutStore, q.aboutTasks, q.aboutStrategy, q.aboutVerdicts, q.aboutProjects, q.aboutScenarios, q.aboutRuns} {
 		if query := rule(); query != "" {
 			return q.complete(query)
@@ -111,11 +120,18 @@ func (q *question) aboutStore() string {
 		q.names = nil
 		return store.SchemaVersionQuery
 	case q.has(saysStats) && q.strange == 0 && len(q.names) == 0,
-		q.has(saysCount) && !narrowed && q.has(anyRecord|aboutLedger),
+		q.has(saysCount) && !narrowed && q.has(anyRecord|aboutLedger) && !q.countsSomethingElse(),
 		q.has(saysCount) && !narrowed && q.strange == 0:
 		return store.RowCounts
 	}
 	return ""
+}
+
+// countsSomethingElse recognises "how many stars": a strange word, and none of ours, is what is counted.
+func (q *question) countsSomethingElse() bool {
+	at := slices.Index(q.lower(0), "many")
+	senseAt := func(i int) sense { return q.words[min(i, len(q.words)-1)].sense }
+	return at >= 0 && senseAt(at+1) == 0 && senseAt(at+2)&(anyRecord|aboutLedger) == 0
 }
 
 func (q *question) aboutTasks() string {
@@ -161,6 +177,9 @@ func (q *question) aboutStrategy() string {
 func (q *question) aboutVerdicts() string {
 	oneScenario := q.Scenario != "" || q.loose() != "" && !q.has(aboutScenarios|aboutVerdicts)
 	ofOneRun := q.has(aboutOutcome|saysPassed|saysFailed) && !q.has(aboutRuns) && !slices.Contains(q.lower(0), "failures")
+	if q.Scenario == "" && !isSlug(q.loose()) && !q.has(anyRecord|saysPassed|saysFailed|saysRecent) {
+		oneScenario = false // "is production healthy?" names nothing of ours
+	}
 	switch {
 	case oneScenario && !q.dated() && q.Limit <= 1 && !q.has(aboutVerdicts) && (q.has(aboutVerdict) || ofOneRun),
 		oneScenario && !q.dated() && q.has(aboutRun) && q.has(saysRecent) && among(q.at(0), "when how did"):

@@ -60,7 +60,7 @@ func (f *facts) readHistory(ctx context.Context, root string) {
 		f.unmeasured = append(f.unmeasured, "churn and fixes: the clone is shallow, so they are too low")
 	}
 	for _, commit := range log {
-		if len(commit.Files) > sweepingFiles {
+		if len(commit.Files) > sweepingFiles || commit.Time.Before(log[0].Time.AddDate(-1, 0, 0)) {
 			continue
 		}
 		isFix := fixSubject().MatchString(commit.Subject) && !cosmetic().MatchString(commit.Subject)
@@ -140,10 +140,10 @@ func (f *facts) assess(file *codefacts.File) Risk {
 	}
 	add(steps(r.Commits, 5, 15), textfile.Count(r.Commits, "commit"))
 	add(steps(r.Fixes, 1, 3, 5), textfile.Count(r.Fixes, "fix commit"))
-	add(steps(r.Complexity, 11, 16, 31), fmt.Sprintf("complexity %d", r.Complexity))
+	add(steps(r.Complexity, 11, 16), fmt.Sprintf("complexity %d", r.Complexity))
 	if lines := f.coverage.Files[file.Path]; len(lines) > 0 {
 		r.Coverage = new(int(lines.Count().Percent()))
-		add(2-steps(*r.Coverage, 50, 80), fmt.Sprintf("%d%% covered", *r.Coverage))
+		add(2-steps(*r.Coverage, 50, 80, 90), fmt.Sprintf("%d%% covered", *r.Coverage))
 	} else if !tested {
 		add(2, "no test uses it")
 	}

@@ -45,6 +45,7 @@ func newReach(p *codefacts.Project) *reach {
 				r.byName[name] = append(r.byName[name], declared{f, fn})
 			}
 		}
+		r.addAliases(f)
 	}
 	for _, f := range p.Files {
 		if f.IsTest || f.Language == lexer.Rust {
@@ -105,10 +106,31 @@ func (r *reach) follow(from *codefacts.File, i int, direct bool) {
 	candidates := r.byName[name]
 	for _, d := range candidates {
 		// A package imported by its published name has no link to its files, so a name that only one function has counts.
-		unlinked := len(candidates) == 1 && from.Language != lexer.Go && from.Language != lexer.Python && (imported || d.Owner != "" && direct) &&
-			(from.Language == d.file.Language || from.Language.IsScript() && d.file.Language.IsScript())
+		// Nor has a method that is called through an interface, or on a value that was handed in.
+		unlinked := len(candidates) == 1 && (from.Language == d.file.Language || from.Language.IsScript() && d.file.Language.IsScript()) &&
+			(imported && from.Language != lexer.Go && from.Language != lexer.Python || d.Owner != "" && from.IsMember(i) && isCompound(name))
 		if wasDirect, seen := r.reached[d.Function]; (!seen || direct && !wasDirect) && (unlinked || r.uses(from, d.file)) {
 			r.mark(d, direct)
+		}
+	}
+}
+
+// isCompound reports whether a name has several words, and so is unlikely to be a library's by chance.
+func isCompound(name string) bool {
+	return name[1:] != strings.ToLower(name[1:]) || strings.Contains(name[1:], "_")
+}
+
+// addAliases lists a script's functions under the other names that it exports them by.
+func (r *reach) addAliases(f *codefacts.File) {
+	for i := 0; i < len(f.Tokens) && f.Language.IsScript(); i++ {
+		alias, name := f.Code(i-1), f.Code(i+1)
+		if f.Is(i, "as") {
+			alias, name = name, alias
+		} else if !f.Is(i, ":") && !f.Is(i, "=") || f.Is(i+2, "(") {
+			continue
+		}
+		if at := slices.IndexFunc(r.byName[name], func(d declared) bool { return d.file == f }); at >= 0 && alias != name && alias != "" && f.FunctionAt(i) == nil {
+			r.byName[alias] = append(r.byName[alias], r.byName[name][at])
 		}
 	}
 }
