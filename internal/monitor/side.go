@@ -94,7 +94,7 @@ func (s *side) addCoverage(root string, check *guide.Check, r *guide.Run) {
 	found := coverage.Find(root, check.Dir())
 	if !r.OK() || len(found) == 0 {
 		why := fmt.Sprintf("`%s` %s", strings.Join(check.Run, " "), r)
-		if len(found) == 0 {
+		if r.OK() {
 			why += ", and left no coverage report"
 		} else if ended(r) {
 			s.failing = append(s.failing, why)
