@@ -25,7 +25,7 @@ var environmentTrouble = lazyre.New(`(?i)connection refused|failed to connect|ad
 
 func checkExit(view fs.FS, a plan.Assertion, step *capture.Step) (finding, error) {
 	if step.TimedOut {
-		return failed("the step timed out", "something hung, or the scenario's `timeout` is too short"), nil
+		return failed("the step timed out"+place(" at", step.Failure), "something hung, or the scenario's `timeout` is too short"), nil
 	}
 	f, err := compare(a, sources{{name: string(plan.ExitCode), literal: strconv.Itoa(step.ExitCode)}})
 	switch {
@@ -44,11 +44,14 @@ func checkExit(view fs.FS, a plan.Assertion, step *capture.Step) (finding, error
 
 // Exit says how a step ended, and at which line.
 func Exit(step *capture.Step) string {
-	text := fmt.Sprintf("exit code %d", step.ExitCode)
-	if f := step.Failure; f != nil {
-		text += fmt.Sprintf(" from line %d: %s", f.Line, textfile.Clip(textfile.OneLine(f.Command), shown))
+	return fmt.Sprintf("exit code %d", step.ExitCode) + place(" from", step.Failure)
+}
+
+func place(preposition string, f *capture.Failure) string {
+	if f == nil {
+		return ""
 	}
-	return text
+	return fmt.Sprintf("%s line %d: %s", preposition, f.Line, textfile.Clip(textfile.OneLine(f.Command), shown))
 }
 
 func explainExit(view fs.FS, step *capture.Step) (finding, error) {

@@ -20,16 +20,24 @@ type pattern struct {
 }
 
 func compile(expr string) (*pattern, error) {
-	expr = "(?m)" + expr
-	re, err := regexp.Compile(expr)
+	tree, err := syntax.Parse("(?m)"+expr, syntax.Perl)
 	if err != nil {
 		return nil, err
 	}
-	tree, err := syntax.Parse(expr, syntax.Perl)
-	if err != nil {
-		return nil, err
+	re, err := regexp.Compile(allowingCRLF(tree).String())
+	return &pattern{re, !spansLines(tree), requiredText(tree)}, err
+}
+
+// allowingCRLF lets $ stand before the carriage return of a line that ends in CRLF.
+func allowingCRLF(re *syntax.Regexp) *syntax.Regexp {
+	if re.Op == syntax.OpEndLine {
+		carriageReturn := &syntax.Regexp{Op: syntax.OpLiteral, Rune: []rune{'\r'}}
+		return &syntax.Regexp{Op: syntax.OpConcat, Sub: []*syntax.Regexp{{Op: syntax.OpQuest, Sub: []*syntax.Regexp{carriageReturn}}, re}}
 	}
-	return &pattern{re, !spansLines(tree), requiredText(tree)}, nil
+	for i, sub := range re.Sub {
+		re.Sub[i] = allowingCRLF(sub)
+	}
+	return re
 }
 
 func spansLines(re *syntax.Regexp) bool {

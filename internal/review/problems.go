@@ -73,7 +73,7 @@ func runProblems(view fs.FS, record *capture.Record) (problems []outcome.Problem
 		if crash.ExitCode != 0 {
 			how = fmt.Sprintf("ended with exit code %d", crash.ExitCode)
 		}
-		problems = append(problems, problem(outcome.CodeServerCrashed, "read that part's stderr log in the evidence; if a port was busy, listen on $WT_PORT",
+		problems = append(problems, problem(outcome.CodeServerCrashed, "read the stderr logs in the evidence; if a port was busy, listen on $WT_PORT",
 			"the background process from line %d %s: %s", crash.Line, how, crash.Command))
 	}
 	listed(record.ChangedFiles, outcome.CodeTreeChanged, "the run changed a tracked file", "restore it, and have the steps write under $WT_TMP")

@@ -28,6 +28,7 @@ var failing = []string{
 	"set +e\nset -e\nfalse #!", "read -r line #!", "exit 3 #!", "exec false #!", "kill -9 $$ #!", "echo 'unclosed #!", "time false #!",
 	"echo 'false; true' >lib.sh\n. ./lib.sh #!", "{ seq 100000; exit 1; } | head -1 #!", "export X=$(false) || exit 1 #!",
 	"cat <<EOF | false #!\ntext\nEOF", "! cat <<EOF #!\ntext\nEOF", "set -x\nfalse && true #!", "IFS=1\nexport X=$(false) #!",
+	"sh -c 'false; echo $?' #!", "(trap 'exit 0' EXIT; false) #!", "diff <(grep a missing) /dev/null #!", "[ \"$(cat missing | grep -c x)\" = 0 ] #!",
 	"echo | false #!", "f() {\n  false #!\n  true\n}\nf && echo ok", "(false; true) && echo ok #!", "true && { false; true; } && true #!",
 	"x=$(false; true) && true #!", "! grep -q x missing && true #!", "echo $(false) && true #!",
 	"x=1\nbash -c \"echo $x; false | cat; true\" #!", "bash -uc 'false; true' #!", "env A=1 timeout 90 bash -o nounset -c '! true; true' #!",
@@ -112,8 +113,11 @@ var honest = map[string]string{
 	"bash <<-'EOF' | cat\n\tx=a\n\tseq 300000 | head -1\n\techo $x\n\tEOF":                           "1\na",
 	"echo 'cat' >s.sh; bash s.sh <<EOF\nfalse\nEOF":                                                  "false",
 	"bash -c 'seq 300000 | head -1'":                                                                 "1",
-	"sh -c 'false || echo a'; sh -c 'false; echo $?'":                                                "a\n1",
-	"# nothing": "",
+	"sh -c 'false || echo a'; sh -c 'false; test $? = 1; echo 1'":                                    "a\n1",
+	"while :; do echo y; sleep 0.1; done | head -1":                                                  "y",
+	"[ \"$(echo a | grep x | wc -l)\" = 0 ]; diff <(grep x /dev/null) /dev/null; test -z \"`echo a | grep x`\"; echo ok": "ok",
+	"(trap 'echo $?; exit' EXIT; true)": "0",
+	"# nothing":                         "",
 }
 
 func TestHonestScriptsPassAndPrintWhatBashWould(t *testing.T) {

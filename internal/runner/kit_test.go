@@ -7,12 +7,15 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/wicked-testing/wicked-testing/internal/capture"
 	"github.com/wicked-testing/wicked-testing/internal/plan"
 	"github.com/wicked-testing/wicked-testing/internal/runner"
 	"github.com/wicked-testing/wicked-testing/internal/testkit"
 )
+
+var lastYear = time.Now().AddDate(-1, 0, 0)
 
 type folderSink string
 

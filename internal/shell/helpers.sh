@@ -24,6 +24,9 @@ __wt_substituted() {
   return "$__wt_status"
 }
 
+# Follows a search whose text is tested: to find nothing is an answer.
+__wt_answered() { return $(($? == 1 ? 0 : $?)); }
+
 # Opens a substitution. $1 is the site that answers for it, if any; $2 is a status that is no failure.
 __wt_substitution() {
   __wt_status=$? __wt_owner=$1 __wt_harmless=$2
@@ -64,6 +67,8 @@ __wt_piped() {
   __wt_status=$? __wt_reads=$1 __wt_writes=$2
   [[ ! -s $__wt_dir/cut.$2 ]] || : >|"$__wt_dir/cut.$2"
   builtin trap '{ __wt_piped_ends; } 2>/dev/null' EXIT
+  # A builtin writes from this very process, which SIGPIPE would end before it could be forgiven.
+  [[ -z $2 ]] || builtin trap 'builtin exit 141' PIPE
   return "$__wt_status"
 }
 
@@ -136,7 +141,12 @@ __wt_strict() {
 # Stands in for a trap on EXIT or ERR, which the main shell needs for itself.
 __wt_trap() {
   if ((BASH_SUBSHELL)) || [[ -z ${__wt_main-} ]]; then
-    builtin trap "$@"
+    case ${2-}:${1-} in
+      # The action may add a failure, but not take one away.
+      EXIT:*exit* | 0:*exit* | ERR:*exit*)
+        builtin trap "__wt_before=\$?; (set +e; (builtin exit \$__wt_before); $1"$'\n) || builtin exit; builtin exit $__wt_before' "${@:2}" ;;
+      *) builtin trap "$@" ;;
+    esac
     return
   fi
   [[ $1 != -- ]] || shift

@@ -40,6 +40,8 @@ type place struct {
 	inFunction bool
 	// forked is set where `exit` does not end the main shell.
 	forked bool
+	// tested is set in a substitution whose text is tested or looped over.
+	tested bool
 	// owner is the site of the enclosing statement.
 	owner int
 }
@@ -147,6 +149,8 @@ func (in *instrumenter) checked(stmt *syntax.Stmt, at place, end uint) {
 	switch {
 	case stmt.Negated:
 		in.insert(end, "; %s", quiet(`__wt_negated %s "${PIPESTATUS[@]}"`, searchKinds(stmt)))
+	case answer(stmt, at) != "":
+		in.insert(end, "%s", answer(stmt, at))
 	case onlyCounts(stmt):
 		in.insert(end, " || :")
 	case isAndList(stmt) && !(at.nested && isGuard(stmt)) || escapesOldErrexit(stmt):
@@ -284,7 +288,7 @@ func (in *instrumenter) pipeline(stmt *syntax.Stmt, at place) {
 		from, to := extent(command)
 		in.insert(from, " ( %s; ", quiet("__wt_piped %s %s && :", reads, writes))
 		in.statement(command, at.fork())
-		in.insert(to, " )")
+		in.insert(to, "%s )", answer(command, at))
 		reads = writes
 	}
 }
@@ -292,19 +296,19 @@ func (in *instrumenter) pipeline(stmt *syntax.Stmt, at place) {
 // substitutions instruments each $(...) and <(...) under node. Where their text is tested or looped over,
 // a search that finds nothing has given an answer and has not failed.
 func (in *instrumenter) substitutions(node syntax.Node, at place, tested bool) {
+	const brokenPipe = 141
+	at = at.notLast()
 	syntax.Walk(node, func(node syntax.Node) bool {
 		switch sub := node.(type) {
 		case *syntax.CmdSubst:
 			harmless := 0
-			if tested && endsInSearch(sub.Stmts) {
+			if at.tested = tested; tested && sub.Backquotes && endsInSearch(sub.Stmts) {
 				harmless = 1
 			}
-			in.substitution(sub.Stmts, at.notLast(), fmt.Sprint(at.owner), harmless, sub.Backquotes)
+			in.substitution(sub.Stmts, at, fmt.Sprint(at.owner), harmless, sub.Backquotes)
 		case *syntax.ProcSubst:
-			const brokenPipe = 141
-			if !endsInSearch(sub.Stmts) {
-				in.substitution(sub.Stmts, at.notLast(), fmt.Sprint(at.owner), brokenPipe, false)
-			}
+			at.tested = true
+			in.substitution(sub.Stmts, at, fmt.Sprint(at.owner), brokenPipe, false)
 		default:
 			return true
 		}
@@ -324,4 +328,12 @@ func (in *instrumenter) substitution(stmts []*syntax.Stmt, at place, owner strin
 	if !backquotes {
 		in.list(stmts, at.fork())
 	}
+}
+
+// answer is what follows a search that may find nothing.
+func answer(stmt *syntax.Stmt, at place) string {
+	if at.tested && !at.handled && isLookup(stmt) {
+		return " || " + quiet("__wt_answered")
+	}
+	return ""
 }

@@ -92,6 +92,13 @@ func (j *jobs) update(notes []note, orphans []proc.Exit) {
 	}
 }
 
+// excuseFrom is for the jobs of a script that we stopped, and them with it.
+func (j *jobs) excuseFrom(first int) {
+	for _, killed := range j.order[first:] {
+		killed.excused, killed.crash = true, 0
+	}
+}
+
 func (j *jobs) ended(ended *job, code int) {
 	const hangUp, interrupt, brokenPipe, terminate = 129, 130, 141, 143
 	if !ended.excused && !j.killedBlindly && !slices.Contains([]int{hangUp, interrupt, brokenPipe, terminate}, code) {

@@ -102,7 +102,7 @@ func (in *instrumenter) childShell(stmt *syntax.Stmt, call *syntax.CallExpr, at 
 	case code != nil && name == "bash":
 		return in.codeWord(code, at, at.fork(), `"`+bashOpening+`"`)
 	case code != nil:
-		if !strings.Contains(in.textOf(code), "$?") {
+		if !in.wordAsCode(code, at).handlesStatus() {
 			in.insert(code.Pos().Offset(), `"%s"`, shOpening)
 		}
 		in.substitutions(code, at, false)
@@ -117,8 +117,19 @@ func (in *instrumenter) textOf(node syntax.Node) string {
 	return in.text[node.Pos().Offset():node.End().Offset()]
 }
 
-// codeWord instruments a word that holds code. The word expands at outside, and its code runs at inside.
-func (in *instrumenter) codeWord(word *syntax.Word, outside, inside place, opening string) *syntax.Word {
+// handlesStatus reports whether code for sh reads a $? that set -e would keep from it.
+func (in *instrumenter) handlesStatus() bool {
+	file, err := in.parse()
+	if err != nil {
+		return strings.Contains(in.text, "$?")
+	}
+	outer := in.file
+	defer func() { in.file = outer }()
+	in.file = file
+	return contains(file, in.handles)
+}
+
+func (in *instrumenter) wordAsCode(word *syntax.Word, outside place) *instrumenter {
 	inner := in.nested(word)
 	for _, part := range word.Parts {
 		switch part := part.(type) {
@@ -138,6 +149,12 @@ func (in *instrumenter) codeWord(word *syntax.Word, outside, inside place, openi
 		}
 		in.addHole(inner, part, outside)
 	}
+	return inner
+}
+
+// codeWord instruments a word that holds code. The word expands at outside, and its code runs at inside.
+func (in *instrumenter) codeWord(word *syntax.Word, outside, inside place, opening string) *syntax.Word {
+	inner := in.wordAsCode(word, outside)
 	code := quote(inner.instrumented(inside))
 	for _, h := range inner.holes {
 		expansion := h.instrumented
@@ -163,7 +180,7 @@ func (in *instrumenter) document(stmt *syntax.Stmt, redirect *syntax.Redirect, s
 	switch {
 	case shell == "bash":
 		code = inner.instrumented(at.fork())
-	case strings.Contains(code, "$?"):
+	case inner.handlesStatus():
 		opening = ""
 	default:
 		opening = shOpening

@@ -135,8 +135,11 @@ func (s *Session) execute(ctx context.Context, script Script, code string, save 
 	// The redirections belong to a group. Those of `.` itself, bash undoes before a failing subshell's EXIT trap,
 	// which would then read our commands.
 	end, stopped := shell.run(ctx, "{ "+command+"; } </dev/null"+redirects, save, script.Timeout)
-	notes := s.notes.read()
+	notes, earlier := s.notes.read(), len(s.jobs.order)
 	s.jobs.update(notes, s.orphans())
+	if stopped {
+		s.jobs.excuseFrom(earlier)
+	}
 	if stopped && shell.tree.Ended() && !slices.ContainsFunc(notes, note.isLeft) {
 		// Nothing says that bash itself has ended, and not just a wrapper around it.
 		shell.tree.Kill()

@@ -167,9 +167,11 @@ func isSearch(stmt *syntax.Stmt) bool {
 }
 
 func endsInSearch(stmts []*syntax.Stmt) bool {
-	return len(stmts) == 1 && slices.ContainsFunc(pipelineCommands(stmts[0]), func(stmt *syntax.Stmt) bool {
-		return isSearch(stmt) || slices.Contains([]string{"command", "which", "type", "lsof"}, commandName(stmt))
-	})
+	return len(stmts) == 1 && slices.ContainsFunc(pipelineCommands(stmts[0]), isLookup)
+}
+
+func isLookup(stmt *syntax.Stmt) bool {
+	return isSearch(stmt) || slices.Contains([]string{"command", "which", "type", "lsof"}, commandName(stmt))
 }
 
 // searchKinds is the first argument of __wt_negated.
