@@ -22,6 +22,8 @@ type Policy struct {
 	Read []string `json:"read,omitempty"`
 	// Write paths are readable too.
 	Write []string `json:"write,omitempty"`
+	// Hide paths are taken out of Read. Their files' names may still be listed.
+	Hide []string `json:"hide,omitempty"`
 	// Exec allows starting the programs that can be read.
 	Exec    bool `json:"exec,omitempty"`
 	Network bool `json:"network,omitempty"`

@@ -4,12 +4,15 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"syscall"
 
 	"github.com/landlock-lsm/go-landlock/landlock"
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
+
+	"github.com/wicked-testing/wicked-testing/internal/diskfile"
 )
 
 const (
@@ -67,7 +70,31 @@ func pathRules(p Policy) []landlock.Rule {
 	if landlockABI() >= firstReferABI {
 		write |= ll.AccessFSRefer
 	}
+	if len(p.Hide) > 0 {
+		return slices.Concat(grant(ll.AccessFSReadDir, p.Read), grant(read, around(p.Read, p.Hide)), grant(write, p.Write))
+	}
 	return slices.Concat(grant(read, p.Read), grant(write, p.Write))
+}
+
+// around replaces each folder that holds a hidden path by its other entries, since Landlock can only allow.
+func around(paths, hidden []string) (allowed []string) {
+	for _, path := range paths {
+		switch {
+		case slices.ContainsFunc(hidden, func(h string) bool { return diskfile.Contains(h, path) }):
+		case !slices.ContainsFunc(hidden, func(h string) bool { return diskfile.Contains(path, h) }):
+			allowed = append(allowed, path)
+		default:
+			entries, _ := os.ReadDir(path)
+			for _, entry := range entries {
+				child := filepath.Join(path, entry.Name())
+				// What a link leads to is reached under its own name.
+				if entry.Type()&os.ModeSymlink == 0 {
+					allowed = append(allowed, around([]string{child}, hidden)...)
+				}
+			}
+		}
+	}
+	return allowed
 }
 
 func grant(access landlock.AccessFSSet, paths []string) (rules []landlock.Rule) {
@@ -75,9 +102,9 @@ func grant(access landlock.AccessFSSet, paths []string) (rules []landlock.Rule) 
 		switch info, err := os.Stat(path); {
 		case err != nil:
 		case info.IsDir():
-			rules = append(rules, landlock.PathAccess(access, path))
+			rules = append(rules, landlock.PathAccess(access, path).IgnoreIfMissing())
 		default:
-			rules = append(rules, landlock.PathAccess(access&fileAccess, path))
+			rules = append(rules, landlock.PathAccess(access&fileAccess, path).IgnoreIfMissing())
 		}
 	}
 	return rules

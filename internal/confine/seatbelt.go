@@ -47,6 +47,7 @@ func wrapSelf(p Policy, argv []string) []string {
 	profile.allow("file-read* file-map-executable process-exec", argv[:1])
 	profile.allow("file-read*", p.Read)
 	profile.allow("file-read* file-write* file-ioctl", p.Write)
+	profile.rule("deny", "file-read-data", p.Hide)
 	if p.Exec {
 		profile.allow("file-map-executable process-exec", slices.Concat(p.Read, p.Write))
 		profile.rules.WriteString("(allow process-fork pseudo-tty ipc-posix*)\n")
@@ -65,6 +66,10 @@ type seatbeltProfile struct {
 }
 
 func (s *seatbeltProfile) allow(operations string, paths []string) {
+	s.rule("allow", operations, paths)
+}
+
+func (s *seatbeltProfile) rule(action, operations string, paths []string) {
 	for _, path := range paths {
 		resolved, err := filepath.EvalSymlinks(path)
 		if err != nil {
@@ -72,6 +77,6 @@ func (s *seatbeltProfile) allow(operations string, paths []string) {
 		}
 		name := fmt.Sprintf("PATH%d", len(s.parameters))
 		s.parameters = append(s.parameters, "-D"+name+"="+resolved)
-		fmt.Fprintf(&s.rules, "(allow %s (subpath (param %q)))\n", operations, name)
+		fmt.Fprintf(&s.rules, "(%s %s (subpath (param %q)))\n", action, operations, name)
 	}
 }

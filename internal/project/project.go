@@ -88,9 +88,15 @@ func holdsOnlyConfig(dir string) bool {
 	return err == nil && (len(entries) == 0 || len(entries) == 1 && entries[0].Name() == "config.json")
 }
 
+// UserDirVariable moves the user's config folder.
+const UserDirVariable = "WICKED_TESTING_CONFIG_DIR"
+
 // UserDir is the user's own config folder, outside any project: the key and the choice of judge live there.
 // It may not exist yet.
 func UserDir() (string, error) {
+	if dir := os.Getenv(UserDirVariable); filepath.IsAbs(dir) {
+		return dir, nil
+	}
 	base := os.Getenv("XDG_CONFIG_HOME")
 	if !filepath.IsAbs(base) {
 		var err error

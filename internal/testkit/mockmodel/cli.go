@@ -30,9 +30,18 @@ type CLI struct {
 // WICKED_TESTING_JUDGE is left as it is.
 func UseCLI(p *testkit.Project, name string, model *Server) *CLI {
 	p.T.Helper()
-	bin := filepath.Join(filepath.Dir(p.Home), "bin")
+	bin := OnlyBasics(p, testkit.Installed(p.T, name+"/node_modules/.bin/"+name), testkit.Installed(p.T, "node/bin/node"))
 	c := &CLI{Program: filepath.Join(bin, name), name: name, project: p}
-	programs := []string{testkit.Installed(p.T, name+"/node_modules/.bin/"+name), testkit.Installed(p.T, "node/bin/node")}
+	// As the proxy, the mock also catches and refuses whatever a CLI would send to its makers.
+	p.Env = append(p.Env, "TMPDIR="+p.T.TempDir(), "HTTPS_PROXY="+model.URL, "HTTP_PROXY="+model.URL, "NO_PROXY=127.0.0.1,localhost")
+	c.logIn(model.URL)
+	return c
+}
+
+// OnlyBasics makes the project's PATH one folder, which it returns, with the basics and these programs in it.
+func OnlyBasics(p *testkit.Project, programs ...string) string {
+	p.T.Helper()
+	bin := filepath.Join(filepath.Dir(p.Home), "bin")
 	for basic := range strings.FieldsSeq(basics) {
 		if path, err := exec.LookPath(basic); err == nil {
 			programs = append(programs, path)
@@ -44,10 +53,8 @@ func UseCLI(p *testkit.Project, name string, model *Server) *CLI {
 			testkit.Must(p.T, os.Symlink(program, link))
 		}
 	}
-	// As the proxy, the mock also catches and refuses whatever a CLI would send to its makers.
-	p.Env = append(p.Env, "PATH="+bin, "TMPDIR="+p.T.TempDir(), "HTTPS_PROXY="+model.URL, "HTTP_PROXY="+model.URL, "NO_PROXY=127.0.0.1,localhost")
-	c.logIn(model.URL)
-	return c
+	p.Env = append(p.Env, "PATH="+bin)
+	return bin
 }
 
 // WriteHome puts a file into the project's home folder.
