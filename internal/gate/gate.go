@@ -111,6 +111,7 @@ func look(ctx context.Context, g Grants, options Options) (*check, error) {
 	}
 	c.trees = newTrees(g.root(), c.tree, c.base.Settings, c.attempts)
 	c.report = newReport(commit, c.tree.Digest(), options.Strict || c.base.Settings.Strict)
+	c.report.unchanged = len(c.base.Changes) == 0
 	return c, c.checkScenarios(ctx)
 }
 

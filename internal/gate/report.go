@@ -64,6 +64,8 @@ type Report struct {
 	Notes []string        `json:"notes,omitempty"`
 
 	changes []*Change
+	// unchanged is set if the work tree is the base's.
+	unchanged bool
 }
 
 // Reason is one thing that keeps the gate shut.

@@ -3,7 +3,6 @@ package gate
 import (
 	"context"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -195,11 +194,13 @@ func (c *check) evidenceProblem(run *journal.Attempt, trust keys.Trust) string {
 
 // isNamedJudge leaves out the judge that was only chosen because its CLI made the call.
 func isNamedJudge(ctx context.Context, root, judge string) bool {
-	if judge == "" || judge == outcome.ByPerson || strings.EqualFold(strings.TrimSpace(os.Getenv(userconfig.EnvJudge)), judge) {
+	if judge == "" || judge == outcome.ByPerson {
 		return true
 	}
 	choice, err := userconfig.Choose(userconfig.WithCaller(ctx, ""), root)
-	return err == nil && choice.Judge == judge
+	config, _ := userconfig.Load()
+	// The variable may turn judging off for one call without disowning what the user's own judge has said.
+	return err == nil && (choice.Judge == judge || choice.Judge == userconfig.None && config.Judge == judge)
 }
 
 // some names the first few of a list.

@@ -181,12 +181,16 @@ func (d *disk) removeEntry(path, purpose string, edit configedit.Edit) error {
 		err = d.write(path, after, "updated")
 	}
 	if err == nil {
-		if delete(d.book.Entries[path], purpose); len(d.book.Entries[path]) == 0 {
-			delete(d.book.Entries, path)
-			delete(d.book.Made, path)
-		}
+		d.forgetEntry(path, purpose)
 	}
 	return err
+}
+
+func (d *disk) forgetEntry(path, purpose string) {
+	if delete(d.book.Entries[path], purpose); len(d.book.Entries[path]) == 0 {
+		delete(d.book.Entries, path)
+		delete(d.book.Made, path)
+	}
 }
 
 func isOurs(text []byte) bool { return bytes.Contains(text, []byte(prompts.Marker)) }

@@ -137,7 +137,7 @@ func Install(ctx context.Context, o Options) (*Report, error) {
 }
 
 func (d *disk) install(t *TargetReport, program string, o Options) error {
-	entries := []entry{t.serverEntry(program)}
+	entries := append([]entry{t.serverEntry(program)}, t.wantedHooks(program, o.Hooks)...)
 	for _, e := range entries {
 		if err := d.addEntry(e.file, e.purpose, e.edit); err != nil {
 			return err
@@ -180,6 +180,9 @@ func (d *disk) offerLegacyRemoval(t *TargetReport, o Options) error {
 // Uninstall takes out what Install put in. The user's key, choice of judge and ledgers stay.
 func Uninstall(o Options) (*Report, error) {
 	return eachTarget(o, func(d *disk, t *TargetReport) error {
+		if err := d.removeHooks(t.Target); err != nil {
+			return err
+		}
 		for _, e := range []entry{t.serverEntry("")} {
 			if err := d.removeEntry(e.file, e.purpose, e.edit); err != nil {
 				return err

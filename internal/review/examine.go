@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"github.com/wicked-testing/wicked-testing/evidence"
 	"github.com/wicked-testing/wicked-testing/internal/assertion"
@@ -113,7 +114,7 @@ func unchecked(step plan.Step, status outcome.Status, why string) (results []out
 
 // checkTests counts the tests that a step ran. A runner that succeeded by running none has shown nothing.
 func checkTests(view fs.FS, step plan.Step, ran *capture.Step, review *outcome.Review) error {
-	var tally testTally
+	tally := newTally()
 	for _, stream := range []capture.Artifact{ran.Stdout, ran.Stderr} {
 		if stream.Bytes == 0 {
 			continue
@@ -123,7 +124,13 @@ func checkTests(view fs.FS, step plan.Step, ran *capture.Step, review *outcome.R
 		}
 	}
 	review.TestsExecuted += tally.total()
-	if idle := tally.idleRunner(); idle != "" && ran.ExitCode == 0 {
+	if idle := tally.idleRunner(step, ran.ExitCode); idle != "" && !ran.TimedOut {
+		// A runner that fails for want of tests says nothing against the program.
+		for i, result := range review.Results {
+			if result.Step == step.Number && result.Status == outcome.Failed && ran.ExitCode != 0 && strings.HasPrefix(result.Assertion, string(plan.ExitCode)) {
+				review.Results[i].Status = outcome.Missing
+			}
+		}
 		review.Results = append(review.Results, outcome.Result{
 			ID: fmt.Sprintf("%d.tests", step.Number), Step: step.Number, Line: step.Line, By: outcome.ByMachine,
 			Assertion: "the test runner runs a test", Status: outcome.Missing,
