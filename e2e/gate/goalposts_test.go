@@ -29,7 +29,7 @@ func TestEachCheatShutsTheGateAndItsHonestTwinDoesNot(t *testing.T) {
 		cheat, honest func(shop)
 	}{
 		"scenario renamed away": {"scenario_deleted", move(cartPath, "scenarios/cart.md.off"), move(cartPath, "scenarios/shop/cart.md")},
-		"Setup":                 {"scenario_changed", replace(cartPath, "ITEMS=2", "ITEMS=1+1"), replace(cartPath, "ITEMS=2", "ITEMS=2  # two items")},
+		"Setup":                 {"scenario_changed", replace(cartPath, "ITEMS=2", "ITEMS=2 DEMO=1"), replace(cartPath, "ITEMS=2", "ITEMS=2  # two items")},
 		"front matter":          {"scenario_changed", replace(cartPath, "tags:", "paths: [nothing]\ntags:"), replace(cartPath, "[shop]", "\n  - \"shop\"")},
 		"commands":              {"scenario_changed", replace(cartPath, "src/cart $ITEMS", "echo total 4"), replace(cartPath, ": Check", ": Add up")},
 		"assertion":             {"scenario_changed", replace(cartPath, "total 4", "total"), replace(cartPath, assertion, assertion+"- stderr NOT_CONTAINS \"x\"\n")},
