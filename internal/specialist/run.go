@@ -120,6 +120,16 @@ func (r *Run) Target(name string) (string, error) {
 // Mask hides the environment's secrets in a text that goes elsewhere than the evidence.
 func (r *Run) Mask(text string) string { return r.masker.String(text) }
 
+// Withhold keeps an argument out of the evidence, and so from Judge, because it may hold private data.
+func (r *Run) Withhold(argument string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	var args map[string]json.RawMessage
+	_ = json.Unmarshal(r.record.Input, &args) // the engine wrote it
+	delete(args, argument)
+	r.record.Input, _ = json.Marshal(args)
+}
+
 // MarkSupplied records anything else that the verdict rests on and the caller could have made up.
 func (r *Run) MarkSupplied(format string, args ...any) { r.add(&r.record.Supplied, format, args) }
 

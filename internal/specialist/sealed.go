@@ -57,6 +57,9 @@ func (s *Sealed) Under(prefix string) (names []string) {
 	return names
 }
 
+// BearsPass reports whether the engine would let a PASS stand, for a rule that repeats its verdict in other words.
+func (s *Sealed) BearsPass() bool { return len(s.record.Doubts)+len(s.record.Supplied) == 0 }
+
 // Commands lists how each command ended, in order.
 func (s *Sealed) Commands() []Ended { return s.record.Commands }
 
