@@ -2,11 +2,14 @@ package prove_test
 
 import (
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/wicked-testing/wicked-testing/internal/diskfile"
+	"github.com/wicked-testing/wicked-testing/internal/journal"
 	"github.com/wicked-testing/wicked-testing/internal/prove"
 	"github.com/wicked-testing/wicked-testing/internal/testkit"
 	"github.com/wicked-testing/wicked-testing/internal/testkit/mcptest"
@@ -245,5 +248,19 @@ func TestOverMCP(t *testing.T) {
 	client.Call(&planned, "acceptance-test-writer", mcptest.Args{"scenario": path})
 	if proved.Verdict != verdict.Pass || proved.PlanID != planned.PlanID {
 		t.Errorf("want a proof of plan %s: %+v", planned.PlanID, proved)
+	}
+}
+
+func TestAnInterruptLeavesNoCopyAndNoProof(t *testing.T) {
+	p := change(t, files{"app": "#!/bin/bash\ntouch \"$HOME/started\"\nsleep 600\n"}, files{"app": greet}, step("./app", saysHello))
+	temp := t.TempDir()
+	p.Env = append(p.Env, "TMPDIR="+temp)
+	cmd := p.Command(testkit.Binary(t), "prove", path)
+	testkit.Must(t, cmd.Start())
+	testkit.Eventually(t, "the run on the base", func() bool { return diskfile.Exists(filepath.Join(p.Home, "started")) })
+	testkit.Must(t, cmd.Process.Signal(os.Interrupt))
+	err := cmd.Wait()
+	if left, _ := filepath.Glob(filepath.Join(temp, "wicked*")); err == nil || len(left) > 0 || diskfile.Exists(journal.Dir(p.Root)) {
+		t.Errorf("ended with %v, and left %v or a journal", err, left)
 	}
 }
