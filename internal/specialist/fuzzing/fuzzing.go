@@ -12,6 +12,7 @@ import (
 	"github.com/wicked-testing/wicked-testing/internal/grant"
 	"github.com/wicked-testing/wicked-testing/internal/lazyre"
 	"github.com/wicked-testing/wicked-testing/internal/specialist"
+	"github.com/wicked-testing/wicked-testing/internal/specialist/suite"
 	"github.com/wicked-testing/wicked-testing/internal/testreport"
 	"github.com/wicked-testing/wicked-testing/internal/textfile"
 	"github.com/wicked-testing/wicked-testing/internal/verdict"
@@ -147,7 +148,7 @@ func (r *review) properties(t trial) error {
 	problems, before := report.Problems, r.Properties
 	for _, c := range report.Cases {
 		said := c.Message + "\n" + c.Detail
-		shrunk := counterexample().FindAllString(c.Detail, 2)
+		shrunk := counterexample().FindAllString(cmp.Or(c.Detail, c.Message), 2)
 		switch {
 		case c.Status == testreport.Skipped:
 			continue
@@ -171,29 +172,9 @@ func (r *review) properties(t trial) error {
 	return nil
 }
 
-// readReport also reads Jest's JSON, as Jest has no JUnit of its own.
 func readReport(name string, text []byte) (*testreport.Report, error) {
-	if !strings.HasSuffix(name, ".json") {
-		return testreport.Parse(name, text)
+	if strings.HasSuffix(name, ".json") {
+		return suite.ParseJest(text)
 	}
-	var jest struct {
-		TestResults []struct {
-			AssertionResults []struct {
-				FullName, Status string
-				FailureMessages  []string
-			}
-		}
-	}
-	err := textfile.ParseJSON(name, text, &jest)
-	report := &testreport.Report{}
-	for _, file := range jest.TestResults {
-		for _, a := range file.AssertionResults {
-			c := testreport.Case{Name: a.FullName, Status: testreport.Skipped, Detail: textfile.Plain(strings.Join(a.FailureMessages, "\n"))}
-			if a.Status == string(testreport.Passed) || a.Status == string(testreport.Failed) {
-				c.Status = testreport.Status(a.Status)
-			}
-			report.Cases = append(report.Cases, c)
-		}
-	}
-	return report, err
+	return testreport.Parse(name, text)
 }

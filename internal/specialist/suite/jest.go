@@ -36,8 +36,8 @@ func isJestReport(text []byte) bool {
 	return bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) && bytes.Contains(text[:min(len(text), 2000)], []byte(`"numTotalTests"`))
 }
 
-// parseJest reads the JSON report that jest and vitest share.
-func parseJest(text []byte) (*testreport.Report, error) {
+// ParseJest reads the JSON report that jest and vitest share.
+func ParseJest(text []byte) (*testreport.Report, error) {
 	var parsed struct {
 		TestResults []struct {
 			Name, Status, Message string

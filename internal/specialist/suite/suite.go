@@ -67,7 +67,7 @@ func readReport(sealed *specialist.Sealed, command string) (*testreport.Report, 
 		return nil, err
 	}
 	if isJestReport(text) {
-		return parseJest(text)
+		return ParseJest(text)
 	}
 	return testreport.Parse(reportOf(command), text)
 }

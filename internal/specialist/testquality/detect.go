@@ -14,6 +14,7 @@ import (
 const (
 	setupLines   = 5
 	setupRepeats = 3
+	aliasTokens  = 8
 )
 
 var (
@@ -81,6 +82,7 @@ func checkingFunctions(files []*codefacts.File) map[string]bool {
 	}
 	var direct []string
 	for _, f := range files {
+		addAliases(f, callers)
 		for i := range f.Functions {
 			fn := &f.Functions[i]
 			if fn.Name == codefacts.Anonymous || !f.InTest(fn.Span.Start) {
@@ -98,6 +100,20 @@ func checkingFunctions(files []*codefacts.File) map[string]bool {
 		mark(name)
 	}
 	return checking
+}
+
+// addAliases takes a name for a caller of the function that it is bound to, as in check = partial(compare, strict=True).
+func addAliases(f *codefacts.File, callers map[string][]string) {
+	for i := range f.Tokens {
+		if !f.IsTest || !f.Is(i, "=") || f.At(i-1).Kind != lexer.Word {
+			continue
+		}
+		for j := i + 1; j < min(i+aliasTokens, len(f.Tokens)) && !f.At(j).First; j++ {
+			if name := f.Code(j); !f.Is(j+1, "(") && slices.ContainsFunc(f.Functions, func(fn codefacts.Function) bool { return fn.Name == name }) {
+				callers[name] = append(callers[name], f.Code(i-1))
+			}
+		}
+	}
 }
 
 // add records one smell of a kind for each test.
@@ -128,7 +144,7 @@ func (a *auditor) assertions(test codefacts.Test) {
 	case len(idle) > 0:
 		a.add("tautology", test, idle[0].Line, "only asserts what cannot fail: %s", a.quote(idle[0].Span))
 	case checked:
-	case smokeName().MatchString(test.Name):
+	case smokeName().MatchString(test.Name), a.Language == lexer.Go && strings.Contains(a.Text(test.Body), "var _ "):
 		a.add("smoke-only", test, test.Line, "only shows that the code runs")
 	default:
 		a.add("no-assertion", test, test.Line, "asserts nothing")
@@ -137,7 +153,7 @@ func (a *auditor) assertions(test codefacts.Test) {
 
 // checksOtherwise reports whether something other than its own assertions can fail the test on purpose.
 func (a *auditor) checksOtherwise(test codefacts.Test) bool {
-	if a.Mentions(test.Span, "should_panic", "throw", "raise") || a.Language == lexer.Rust && a.Mentions(test.Body, "?") ||
+	if a.Mentions(test.Span, "should_panic", "throw", "raise", "mpl_image_compare", "image_comparison") || a.Language == lexer.Rust && a.Mentions(test.Body, "?") ||
 		a.Language == lexer.Java && a.Mentions(lexer.Span{Start: test.Span.Start, End: test.Body.Start}, "expected") {
 		return true
 	}
@@ -198,7 +214,7 @@ func (a *auditor) habits(test codefacts.Test, uses []codefacts.Use) {
 		case !test.Body.Holds(use.At):
 		case use.Kind == codefacts.Randomness && plainRandom().MatchString(use.What) && !strings.HasSuffix(use.What, ".Read") && !a.Mentions(a.All(), "seed", "Seed"):
 			a.add("unseeded-random", test, use.Line, "uses %s with no seed", use.What)
-		case use.Kind == codefacts.GlobalState && !a.Mentions(test.Body, "defer", "Cleanup", "finally") &&
+		case use.Kind == codefacts.GlobalState && !a.Is(use.At-1, "type") && !a.Mentions(test.Body, "defer", "Cleanup", "finally") &&
 			!a.Mentions(a.All(), "beforeEach", "afterEach", "setUp", "tearDown", "setup_method", "autouse", "BeforeEach", "Before"):
 			a.add("shared-state", test, use.Line, "changes %s, which other tests can see", use.What)
 		}
@@ -210,7 +226,11 @@ func (a *auditor) isFixedWait(call codefacts.Call, test codefacts.Test) bool {
 	name, _ := a.Qualify(call.Name)
 	args := a.Arguments(call.Open)
 	if name == "setTimeout" {
-		return len(args) == 2 && a.Text(args[1]) != "0" && a.Mentions(lexer.Span{Start: max(call.Start-10, 0), End: call.Start}, "await")
+		await := call.Start
+		for await > max(call.Start-10, 0) && !a.Is(await, "await") {
+			await--
+		}
+		return len(args) == 2 && a.Text(args[1]) != "0" && a.Is(await, "await") && a.FunctionAt(await) == a.FunctionAt(test.Body.Start)
 	}
 	if !sleepCall().MatchString(name) || len(args) == 0 || a.Text(args[0]) == "0" || a.At(args[0].Start).Kind == lexer.String ||
 		a.Mentions(test.Body, "synctest", "useFakeTimers") || a.FunctionAt(call.Start) != a.FunctionAt(test.Body.Start) {

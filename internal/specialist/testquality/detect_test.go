@@ -32,6 +32,7 @@ func TestDetectors(t *testing.T) {
 		goTest("t.Skip()"):                                                          "dead",
 		python("f()"):                                                               "no-assertion",
 		python("helper(f())"):                                                       "",
+		python("same = partial(helper, y=1)\nsame(f())"):                            "",
 		python("assert True"):                                                       "tautology",
 		python("assert (f() == 1, 'why')"):                                          "tautology",
 		python("assert f() or True"):                                                "tautology",

@@ -110,20 +110,19 @@ func judge(sealed *specialist.Sealed, _ input) (specialist.Assessment, error) {
 		return specialist.Assessment{}, err
 	}
 	a := specialist.Assessment{Verdict: verdict.Conditional, Checked: sum.Tests}
-	severities := []specialist.Severity{specialist.High, specialist.Medium, specialist.Low}
 	rows := [][]string{{"priority", "rule", "path", "line", "test", "detail"}}
 	var counts [3]int
 	for _, r := range rules() {
+		var ofRule []smell
 		for _, s := range smells {
 			if s.Rule != r.name {
 				continue
 			}
 			counts[r.priority]++
 			rows = append(rows, []string{"P" + strconv.Itoa(r.priority), s.Rule, s.Path, strconv.Itoa(s.Line), s.Test, s.Detail})
-			a.Findings = append(a.Findings, specialist.Finding{
-				Severity: severities[r.priority], Rule: s.Rule, Path: s.Path, Line: s.Line, Message: textfile.Clip(s.Test, 80) + " " + s.Detail, Fix: r.fix,
-			})
+			ofRule = append(ofRule, s)
 		}
+		a.Findings = append(a.Findings, r.findings(ofRule)...)
 	}
 	for _, unread := range sum.Unread {
 		a.Findings = append(a.Findings, specialist.Finding{Severity: specialist.Medium, Rule: "unread", Path: unread.Path, Message: "not audited: " + unread.Reason})
@@ -137,4 +136,27 @@ func judge(sealed *specialist.Sealed, _ input) (specialist.Assessment, error) {
 		a.Next = "Reading cannot show that tests are good, so this is never PASS. The mutation-test-engineer measures what they catch."
 	}
 	return a, nil
+}
+
+// findings lists a file's first few smells and counts the rest, so that one file's habit cannot fill the report.
+func (r rule) findings(smells []smell) (found []specialist.Finding) {
+	const perFile = 3
+	total, shown := map[string]int{}, map[string]int{}
+	for _, s := range smells {
+		total[s.Path]++
+	}
+	for _, s := range smells {
+		if shown[s.Path]++; shown[s.Path] > perFile && s.Path != "" {
+			continue
+		}
+		f := specialist.Finding{
+			Severity: []specialist.Severity{specialist.High, specialist.Medium, specialist.Low}[r.priority],
+			Rule:     s.Rule, Path: s.Path, Line: s.Line, Message: textfile.Clip(s.Test, 80) + " " + s.Detail, Fix: r.fix,
+		}
+		if more := total[s.Path] - perFile; shown[s.Path] == perFile && more > 0 && s.Path != "" {
+			f.Message += fmt.Sprintf("; %s has %d more in this file", smellsFile, more)
+		}
+		found = append(found, f)
+	}
+	return found
 }
