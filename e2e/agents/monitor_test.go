@@ -46,6 +46,15 @@ func guided(t *testing.T) *testkit.Project {
 	return p
 }
 
+func TestALinterThatCrashesOnBothSidesMeasuredNothing(t *testing.T) {
+	t.Parallel()
+	p := guided(t)
+	p.Write("lint.sh", "echo '/opt/linter/main.js:12: TypeError'; echo \"$PWD/lint.sh:1\"; exit 1\n")
+	p.Commit("Break the linter")
+	r, result := ask(p, "continuous-quality-monitor", nil)
+	same(t, "result", fmt.Sprint(r.Verdict, result.Exit, statuses(r)), "INCONCLUSIVE2 [complexity steady coverage steady lint unmeasured tests steady]")
+}
+
 func TestMonitorUsesTheGuideAndNeverCallsTheUnmeasuredHealthy(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct {

@@ -62,6 +62,8 @@ func TestRequirementsHoldEachCriterionToSMART(t *testing.T) {
 		{args{"target": "a.feature"}, "needs-iteration", "L4 testable; L7"},
 		{args{"target": "steps.md"}, "needs-iteration", "AC-1 specific testable; AC-2"},
 		{args{"criteria": "The app should be fast.\nIt must be robust."}, "unready", "L1 measurable time_bound testable; L2 measurable testable"},
+		{args{"criteria": "The total is the sum of the lines.\nSearch is fast for 100 users.\nIt handles errors."}, "needs-iteration", "L1; L2 measurable time_bound; L3 testable"},
+		{args{"criteria": "- AC-1: It\n" + strings.Repeat("  goes on\n", 1000)}, "needs-iteration", "AC-1 specific"},
 		{args{"target": "none.md"}, "unready", ""},
 	} {
 		r := measure(p, "requirements-quality-analyst", c.in)

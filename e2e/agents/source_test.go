@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/wicked-testing/wicked-testing/internal/testkit"
+	"github.com/wicked-testing/wicked-testing/internal/testkit/mockmodel"
 )
 
 func TestTestabilityFindsDirectUsesInEachLanguage(t *testing.T) {
@@ -186,4 +187,59 @@ func TestRiskRanksByHistoryAndDependants(t *testing.T) {
 	same(t, "the run", p.Run("acceptance", "scenarios/calm.md").Exit, 1)
 	r = measure(p, "risk-assessor", args{"target": "calm.go"})
 	same(t, "uncovered and failing", []any{r.Verdict, r.Risks[0].Failures, r.Risks[0].Coverage != nil}, []any{"blocked", 1, true})
+}
+
+func TestStrategistReadsTheFrameworksOfEachLanguage(t *testing.T) {
+	t.Parallel()
+	p := testkit.NewProject(t, files{
+		"go/go.mod": goMod,
+		"go/api.go": `package api
+func Routes(mux *http.ServeMux) {
+	mux.HandleFunc("GET /carts/{id}", ShowCart)
+	mux.HandleFunc("POST /carts", NewCart)
+}
+func ShowCart(w http.ResponseWriter, r *http.Request) { Load() }
+func NewCart(w http.ResponseWriter, r *http.Request) { Save() }
+func Load() {}
+func Save() {}
+`,
+		"go/api_test.go": "package api\nfunc TestShow(t *testing.T) {\n\tRoutes(mux)\n\thttptest.NewRequest(http.MethodGet, \"/carts/\"+id, nil)\n}\n",
+		"py/app.py": `@app.route("/users", methods=["GET", "POST"])
+def users():
+    return []
+
+@app.get("/")
+def home():
+    return ""
+
+@cli.command()
+def migrate():
+    pass
+`,
+		"py/tests/test_app.py": "def test_users(client):\n    assert client.get('/users?page=2')\n    assert client.get('/')\n",
+		"src/main/java/Till.java": `@RequestMapping("/till")
+public class Till {
+  @GetMapping("/open")
+  public String open() { return ""; }
+  public int add(int a) { return a; }
+  public int take(int a) { return a; }
+}
+`,
+		"src/test/java/TillTest.java": "class TillTest { @Test void adds() { assertEquals(1, new Till().add(1)); } }\n",
+		"rs/src/lib.rs":               "pub fn up() {}\npub fn down() {}\n#[cfg(test)]\nmod tests {\n    use super::*;\n    #[test]\n    fn goes() { up(); }\n}\n",
+		"ts/sum.ts":                   "function inner() {}\nexport { inner as outer }\nexport const mean = (a: number[]): number => 0\nexport default function median() {}\n",
+		"ts/sum.test.ts":              "import middle, { outer, mean } from './sum'\nit('sums', () => { outer(); middle() })\n",
+	})
+	r := measure(p, "test-strategist", nil)
+	same(t, "gaps", strings.Join(sorted(r.Gaps, func(n int) string { return r.Gaps[n].Name }), ", "),
+		"GET /till/open, POST /carts, POST /users, Save, Till.take, down, mean, migrate")
+}
+
+func TestADesignIsNotTestableOnTheCallersWord(t *testing.T) {
+	t.Parallel()
+	const fine = `{"summary":"Each part takes its clock as a parameter.","findings":[]}`
+	p := testkit.NewProject(t, files{"design.md": "Each part is given a clock.\n"})
+	p.Env = append(p.Env, mockmodel.Start(t, mockmodel.Turns(mockmodel.Call("submit", args{"submission": fine}))).APIEnv()...)
+	same(t, "the caller", measure(p, "testability-reviewer", args{"target": "design.md", "submission": fine}).Verdict, "INCONCLUSIVE")
+	same(t, "a delegate", measure(p, "testability-reviewer", args{"target": "design.md", "delegate": true}).Verdict, "testable as-designed")
 }

@@ -73,7 +73,7 @@ func measureSide(ctx context.Context, root, commit, name string, c *checks) (_ *
 	}
 	for _, check := range c.lint {
 		r := run(check)
-		s.lint = append(s.lint, linted{check.Label(), r.String(), ended(r), r.OK(), problemsIn(r.Log(), copied.Root, check.Dir())})
+		s.lint = append(s.lint, linted{check.Label(), r.String(), ended(r), r.OK(), problemsIn(r.Log(), s.project.Paths, check.Dir())})
 	}
 	for _, check := range c.test {
 		// A report that was committed, or left by an earlier command, is not this run's.
@@ -117,13 +117,18 @@ func (s *side) addCoverage(root string, check *guide.Check, r *guide.Run) {
 	s.coverage.Merge(rooted)
 }
 
-func problemsIn(log, root, dir string) (problems []Finding) {
-	place := func(name string) string {
-		if inside, ok := strings.CutPrefix(filepath.ToSlash(name), filepath.ToSlash(root)+"/"); ok {
-			return inside
+// projectPath is the longest end of a linter's path that the project has, or "". The start cannot be relied on:
+// a cached result names the copy in which it was first made.
+func projectPath(paths []string, dir, name string) string {
+	for rest, more := path.Join(dir, filepath.ToSlash(name)), true; more; _, rest, more = strings.Cut(rest, "/") {
+		if _, found := slices.BinarySearch(paths, rest); found {
+			return rest
 		}
-		return path.Join(dir, name)
 	}
+	return ""
+}
+
+func problemsIn(log string, paths []string, dir string) (problems []Finding) {
 	heading := ""
 	for _, line := range strings.Split(log, "\n") {
 		parts := placedProblem().FindStringSubmatch(line)
@@ -134,9 +139,12 @@ func problemsIn(log, root, dir string) (problems []Finding) {
 			heading = strings.TrimSpace(line)
 			continue
 		}
-		finding := Finding{Signal: signalLint, File: place(parts[1]), Problem: textfile.Clip(textfile.OneLine(parts[3]), 200)}
+		finding := Finding{Signal: signalLint, File: projectPath(paths, dir, parts[1]), Problem: textfile.Clip(textfile.OneLine(parts[3]), 200)}
 		_, _ = fmt.Sscan(parts[2], &finding.Line) // digits, by the pattern
-		problems = append(problems, finding)
+		// A crash names places too, but outside the project or with no message.
+		if finding.File != "" && (finding.Problem != "" || strings.Contains(line, "--> ")) {
+			problems = append(problems, finding)
+		}
 	}
 	return problems
 }

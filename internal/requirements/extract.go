@@ -26,6 +26,17 @@ type Criterion struct {
 	section int
 }
 
+const maxCriterionBytes = 4000
+
+// extend adds a line, unless the criterion is too long already.
+func (c *Criterion) extend(line string) bool {
+	if len(c.Text) > maxCriterionBytes {
+		return false
+	}
+	c.Text += " " + line
+	return true
+}
+
 var (
 	heading      = lazyre.New(`^(#{1,6})\s+(.*?)[\s#]*$`)
 	boldHeading  = lazyre.New(`(?i)^(?:\*\*)?((?:[\w-]+ ){0,3}(?:criteria|requirements|scope|notes))(?::\*\*|\*\*:?|:)$`)
@@ -159,7 +170,7 @@ func (e *extractor) markdownLine(raw string, n int, next string) {
 		e.add(text, n)
 	case e.gherkinLine(text, n):
 	case e.open && !e.last().gherkin:
-		e.last().Text += " " + text
+		e.last().extend(text)
 	}
 }
 
@@ -169,7 +180,7 @@ func (e *extractor) item(text string, indent, n int) {
 	switch nested := e.open && (indent > e.indent && e.indent >= 0 || e.indent == -2) && !label().MatchString(text); {
 	case (step != nil && (!whole || nested) || gherkinStart().MatchString(text)) && e.gherkinLine(text, n):
 	case nested && (e.last().labelled || strings.Contains(e.last().Text, ":")):
-		e.last().Text += " " + text
+		e.last().extend(text)
 	default:
 		e.add(text, n)
 		e.indent = indent
@@ -202,7 +213,9 @@ func (e *extractor) gherkinLine(line string, n int) bool {
 		return false
 	}
 	c := e.last()
-	c.gherkin, c.Text = true, c.Text+" "+line
+	if c.gherkin = true; !c.extend(line) {
+		return true
+	}
 	if e.inThen = keyword == "then" || e.inThen && keyword != "when"; e.inThen {
 		c.outcome += " " + step[2]
 	} else if _, then, found := strings.Cut(strings.ToLower(line), " then "); found {

@@ -35,19 +35,21 @@ var (
 	duration = lazyre.New(`(?i)(?:\d|\b(?:an?|one|two|three|four|five|six|seven|ten|thirty|sixty|every|each|per|next|same))[ -]?(?:business |working |calendar )?` +
 		`(?:ms|s|h|(?:milli)?sec(?:ond)?s?|min(?:ute)?s?|h(?:ou)?rs?|days?|nights?|weeks?|months?|years?)\b|\d:\d\d|\d{4}-\d\d-\d\d|\b(?:hourly|daily|nightly|weekly|monthly|midnight)\b`)
 	loose = words(`etc|and so on|and/or|tbd|tbc|todo|as (?:needed|necessary|required|expected|appropriate)|(?:if|when|where) (?:necessary|needed|appropriate|applicable)|` +
-		`appropriate(?:ly)?|proper(?:ly)?|correctly|graceful(?:ly)?|adequate(?:ly)?|reasonabl[ey]|suitabl[ey]|sufficient(?:ly)?|acceptabl[ey]|various|several|somehow|something|stuff|things|` +
+		`appropriate(?:ly)?|proper(?:ly)?|correctly|graceful(?:ly)?|adequate(?:ly)?|reasonabl[ey]|suitabl[ey]|sufficient(?:ly)?|acceptabl[ey]|various|several|somehow|do(?:es)? something|something like|stuff|things|` +
 		`some (?:kind|sort)|most (?:users|cases|of the time)|usually|normally|typically|generally|works? (?:well|fine)|as (?:\w+ ){1,2}as possible`)
 	opinion = words(`(?:user|mobile)[- ]friendly|easy|easily|easier|intuitive(?:ly)?|seamless(?:ly)?|nice(?:ly)?|good|great|better|best|beautiful|modern|elegant|pleasant|delightful|` +
 		`smooth(?:ly)?|happy|satisfied|enjoy\w*|feels?|state[- ]of[- ]the[- ]art|(?:be|is|are|looks?) (?:\w+ and )?(?:simple|clean|clear|professional)|high[- ]quality`)
 	degree = words(`fast(?:er)?|quick(?:ly|er)?|slow(?:ly)?|rapid(?:ly)?|snappy|responsive|performant|efficient(?:ly)?|scalable|scales?|reliabl[ey]|robust|flexible|maintainable|` +
 		`(?:be|is|are) (?:\w+ and )?(?:secure|stable|accessible|safe)|securely|highly available|large|huge|many|a lot|lots|few|minimal|optimal|(?:high|heavy|low) (?:load|traffic|latency|performance|volumes?)|` +
 		`improved?|optimi[sz]ed?|minimi[sz]ed?|maximi[sz]ed?`)
+	speed    = words(`fast|quickly|rapidly|snappy|performant`)
+	weak     = words(`handl(?:es?|ed)|support(?:s|ed)?|works?|manag(?:es?|ed)|deals? with|cop(?:es?) with|ensures?|degrades?|performs?|behaves?|functions?|integrates?`)
 	absolute = words(`100 ?% (?:of the time|uptime|availab\w+|secure|reliab\w+|accura\w+|bug[- ]free)|(?:uptime|availability) (?:\w+ ){0,3}100|never (?:fails?|crash(?:es)?|go(?:es)? down|be down|breaks?)|` +
 		`always (?:be )?(?:available|up|works?|online)|(?:zero|no) (?:latency|bugs|defects)|bug[- ]free|instant(?:ly|aneous(?:ly)?)|(?:in|within|under) 0 ?(?:ms|s|seconds)|` +
 		`infinite(?:ly)?|unlimited|any (?:load|number of users|amount)|(?:all|every|any) possible|(?:all|every) (?:browsers?|devices?|edge cases?)|perfect(?:ly)?|unhackable|impossible to`)
 	delay = words(`eventually|soon|promptly|timely|shortly|periodically|regularly|frequently|from time to time|in (?:near[- ])?real[- ]time|asap|after (?:a while|some time|a (?:\w+ )?(?:period|delay))|` +
 		`(?:for|in) a (?:\w+ )?(?:while|time|period)|quickly|fast|without delay|(?:sessions?|tokens?|links?|codes?|caches?) (?:\w+ )?(?:expires?|times? out)`)
-	optional = words(`might|could|ideally|preferably|hopefully|probably|possibly|perhaps|maybe|(?:if|where|when) possible|tr(?:y|ies) to|nice to have`)
+	optional = words(`might|could|may (?:be|also|optionally)|ideally|preferably|hopefully|probably|possibly|perhaps|maybe|(?:if|where|when) possible|tr(?:y|ies) to|nice to have`)
 	chore    = lazyre.New(`(?i)^(?:we (?:should|will|need to) )?(?:refactor|clean up|investigate|research|discuss|consider|look into|think about|rewrite|tidy)\b`)
 	effect   = words(`(?:return|respond|show|display|print|list|redirect|reject|refuse|accept|contain|include|exit|create|delete|remove|save|store|record|log|email|receive|emit|publish|` +
 		`disable|enable|lock|block|update|export|import|download|upload|open|close|appear|disappear|equal|match|sort|order|filter|mark|charge|refund|render|fail|raise|report|expire|` +
@@ -59,6 +61,9 @@ var (
 
 // examine holds one criterion to the rules. Quoted text is a value, so no word in it is vague.
 func examine(c Criterion) (problems []Problem) {
+	if len(c.Text) > maxCriterionBytes {
+		return []Problem{{Specific, "it is too long to be one criterion"}}
+	}
 	if c.gherkin {
 		// A scenario's title only names it.
 		if _, steps, found := strings.Cut(c.Text, ": "); found && gherkinStep().MatchString(steps) {
@@ -77,6 +82,8 @@ func examine(c Criterion) (problems []Problem) {
 	subjective, unquantified := opinion().FindString(text), ""
 	if !quantity().MatchString(text) {
 		unquantified = degree().FindString(text)
+	} else if !duration().MatchString(c.Text) {
+		unquantified = speed().FindString(text) // the number is of something else
 	}
 	if word := loose().FindString(text); word != "" {
 		add(Specific, "%q leaves open what is meant", word)
@@ -102,7 +109,7 @@ func examine(c Criterion) (problems []Problem) {
 		add(Testable, "the scenario has no Then")
 	case word != "":
 		add(Testable, "%q lets any result pass", word)
-	case !hasValue && (subjective+unquantified != "" || !effect().MatchString(outcome) && (!c.gherkin || len(problems) > 0)):
+	case !hasValue && (subjective+unquantified != "" || !effect().MatchString(outcome) && (len(problems) > 0 || weak().MatchString(outcome))):
 		add(Testable, "it names no result that a test could observe")
 	}
 	return problems

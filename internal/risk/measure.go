@@ -149,7 +149,7 @@ func (f *facts) assess(file *codefacts.File) Risk {
 	}
 	add(steps(r.Failures, 1, 2, 5), textfile.Count(r.Failures, "failed run"))
 	r.Likelihood = min(topScale, 1+(halves+1)/2)
-	r.Impact = 1 + steps(r.Dependants+r.Indirect/4, 1, 2, 5, 10)
+	r.Impact = 1 + steps(r.Dependants+min(r.Indirect/4, 4), 1, 2, 5, 10)
 	if r.Impact < 3 && len(file.Routes())+len(file.EntryPoints()) > 0 {
 		r.Impact, why = 3, append(why, "users reach it directly")
 	}

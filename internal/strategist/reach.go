@@ -101,6 +101,11 @@ func (r *reach) follow(from *codefacts.File, i int, direct bool) {
 		var full string
 		if full, imported = from.Qualify(name); imported && r.byName[name] == nil {
 			name = codefacts.LastName(full)
+			for _, imp := range from.Imports {
+				if from.Language.IsScript() && imp.Local == from.Code(i) && (imp.Member == "" || imp.Member == "default") && !from.Is(i+1, ".") {
+					name = defaultExport(imp.Module)
+				}
+			}
 		}
 	}
 	candidates := r.byName[name]
@@ -108,7 +113,7 @@ func (r *reach) follow(from *codefacts.File, i int, direct bool) {
 		// A package imported by its published name has no link to its files, so a name that only one function has counts.
 		// Nor has a method that is called through an interface, or on a value that was handed in.
 		unlinked := len(candidates) == 1 && (from.Language == d.file.Language || from.Language.IsScript() && d.file.Language.IsScript()) &&
-			(imported && from.Language != lexer.Go && from.Language != lexer.Python || d.Owner != "" && from.IsMember(i) && isCompound(name))
+			(imported && !strings.Contains(name, " ") && from.Language != lexer.Go && from.Language != lexer.Python || d.Owner != "" && from.IsMember(i) && isCompound(name))
 		if wasDirect, seen := r.reached[d.Function]; (!seen || direct && !wasDirect) && (unlinked || r.uses(from, d.file)) {
 			r.mark(d, direct)
 		}
@@ -120,13 +125,26 @@ func isCompound(name string) bool {
 	return name[1:] != strings.ToLower(name[1:]) || strings.Contains(name[1:], "_")
 }
 
+// defaultExport is the name that stands for whatever a script exports by default.
+func defaultExport(module string) string {
+	module = strings.TrimSuffix(strings.TrimSuffix(module, path.Ext(module)), "/index")
+	return "default of " + path.Base(module)
+}
+
 // addAliases lists a script's functions under the other names that it exports them by.
 func (r *reach) addAliases(f *codefacts.File) {
 	for i := 0; i < len(f.Tokens) && f.Language.IsScript(); i++ {
 		alias, name := f.Code(i-1), f.Code(i+1)
-		if f.Is(i, "as") {
+		switch {
+		case f.Is(i, "as"):
 			alias, name = name, alias
-		} else if !f.Is(i, ":") && !f.Is(i, "=") || f.Is(i+2, "(") {
+		case f.Is(i-1, "export", "default"), f.Is(i-1, "exports", "="):
+			at := i + 1
+			for f.Is(at, "async") || f.Is(at, "function") {
+				at++
+			}
+			alias, name = defaultExport(f.Path), f.Code(at)
+		case !f.Is(i, ":") && !f.Is(i, "=") || f.Is(i+2, "("):
 			continue
 		}
 		if at := slices.IndexFunc(r.byName[name], func(d declared) bool { return d.file == f }); at >= 0 && alias != name && alias != "" && f.FunctionAt(i) == nil {

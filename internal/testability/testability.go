@@ -95,19 +95,23 @@ func Review(ctx context.Context, g agent.Grants, in survey.Request) (*Report, er
 			advice.Check(g.Project, needed, reasons)
 			return nil
 		},
-		Accept: r.accept,
+		Accept: func(_ context.Context, advice *survey.Advice) error {
+			r.accept(advice, in.Submission == "")
+			return nil
+		},
 	})
 	return r, err
 }
 
-// accept lets advice worsen the verdict. A design that nothing measured is never called testable on a caller's word.
-func (r *Report) accept(_ context.Context, advice *survey.Advice) error {
+// accept lets advice worsen the verdict. A design, which nothing measures, is called testable only on a delegate's word.
+func (r *Report) accept(advice *survey.Advice, delegated bool) {
 	if r.Advice = advice; advice.Has(survey.Block) {
 		r.Verdict = NotTestable
 	} else if advice.Has(survey.Warn) && r.Verdict != NotTestable {
 		r.Verdict = WithChanges
+	} else if delegated && r.TargetKind == survey.Document {
+		r.Verdict = AsDesigned
 	}
-	return nil
 }
 
 func (r *Report) add(f *codefacts.File) {
