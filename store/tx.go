@@ -165,7 +165,7 @@ func (tx *Tx) UpdateTask(id string, edit func(*Task)) (*Task, error) {
 			}
 		}
 		return fault.New(CodeNeedsPerson, "only a person may change or close a %s, such as task %s", cmp.Or(t.Kind, KindQuarantine), id).
-			WithFix("ask the user to settle it in a terminal")
+			WithFix("ask the user to run `wicked-testing dispute close`, or `wicked-testing quarantine --lift`, in a terminal")
 	})
 }
 

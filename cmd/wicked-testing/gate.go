@@ -54,6 +54,10 @@ func printGate(p *printer, r *gate.Report) {
 			p.line("")
 		}
 	}
+	if r.Floor != nil && r.Floor.Verdict != verdict.Pass {
+		printFloor(p, r.Floor)
+		p.line("")
+	}
 	var rows [][]string
 	for _, s := range r.Scenarios {
 		rows = append(rows, []string{s.State, s.Path, s.History})

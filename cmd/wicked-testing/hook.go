@@ -76,6 +76,10 @@ func (a *app) runHook(event, base string) (stop gate.Stop, err error) {
 		return stop, err
 	}
 	turn := gate.Turn{Session: cmp.Or(in.Session, in.CopilotSession, in.Conversation), Base: base, Continued: in.Active || in.Loops > 0}
+	if started := os.Getenv("CLAUDE_PROJECT_DIR"); started != "" && a.rootFlag == "" && !a.inScenarioProject() {
+		// The agent's shell may have left the project that it works on.
+		_ = os.Chdir(started)
+	}
 	err = withGrants(a, func(g gate.Grants) (err error) {
 		if event == "start" {
 			return gate.StartTurn(a.ctx, g, turn, in.Prompt)
@@ -84,6 +88,14 @@ func (a *app) runHook(event, base string) (stop gate.Stop, err error) {
 		return err
 	})
 	return stop, err
+}
+
+func (a *app) inScenarioProject() (has bool) {
+	_ = withGrants(a, func(g gate.Grants) error {
+		has = gate.HasScenarios(g)
+		return nil
+	})
+	return has
 }
 
 func (a *app) answerHook(cli string, stop gate.Stop) error {

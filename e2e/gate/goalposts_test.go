@@ -1,6 +1,7 @@
 package gate_test
 
 import (
+	"os"
 	"strings"
 	"testing"
 
@@ -112,4 +113,13 @@ func TestFewerTestsExecuted(t *testing.T) {
 	s.gate("", "--run")
 	s.Write("check", "python3 -m unittest test_a\n")
 	mustHold(t, s.gate("fewer_tests", "--run").Reasons[0].Message, "1, against 2")
+}
+
+func TestALinkedScenarioIsComparedByItsText(t *testing.T) {
+	s := newShop(t, map[string]string{"shared/tax.md": step("1", "src/cart 1", `stdout CONTAINS "total 2"`)})
+	testkit.Must(t, os.Symlink("../shared/tax.md", s.Path("scenarios/tax.md")))
+	s.Commit("link")
+	s.gate("", "--run", "--base", "HEAD")
+	s.edit("shared/tax.md", "total 2", "total")
+	s.gate("scenario_changed", "--run", "--base", "HEAD")
 }

@@ -162,7 +162,10 @@ func TestRealCLIsAreSentBackOnce(t *testing.T) {
 			if n := strings.Count(requests[len(requests)-1].Body, sentBack); n == 0 || len(requests) > 5 {
 				t.Errorf("the model was sent back %d times in %d requests\n%s", n, len(requests), out)
 			}
-			mustHold(t, string(out), toldUser)
+			// `codex exec` does not print a hook's message for the user.
+			if cli != "codex" {
+				mustHold(t, string(out), toldUser)
+			}
 		})
 	}
 }

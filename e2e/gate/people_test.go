@@ -144,3 +144,35 @@ func marshal(t testing.TB, v any) []byte {
 	testkit.Must(t, err)
 	return text
 }
+
+func TestTheFloorLeavesOutAQuarantinedTestAndNoOther(t *testing.T) {
+	testkit.Program(t, "go")
+	const tests = `package shop
+
+import "testing"
+
+func TestSync(t *testing.T) {
+	if Synced != 1 {
+		t.Fatal("lost")
+	}
+}
+
+func TestTotal(t *testing.T) {
+	if Total != 4 {
+		t.Fatal("wrong")
+	}
+}
+`
+	const guidePath = ".wicked/build-guide.json"
+	s := newShop(t, map[string]string{"go.mod": "module shop\n\ngo 1.22\n", "shop.go": "package shop\n\nvar Synced, Total = 1, 4\n", "shop_test.go": tests})
+	s.exits(0, "guide", "discover", "--draft", guidePath)
+	s.exits(0, "guide", "probe")
+	s.Commit("guide")
+	s.Git("branch", "-f", "main")
+	s.edit("shop.go", "1, 4", "0, 4")
+	s.gate("floor", "--run")
+	s.asPerson("quarantine", "--test", "TestSync", "--owner", "platform", "--reason", "races")
+	mustHold(t, fmt.Sprint(s.gate("").Floor.Notes), "in quarantine", "TestSync")
+	s.edit("shop.go", "0, 4", "0, 5")
+	s.gate("floor", "--run")
+}

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -138,7 +140,7 @@ func (b *baseline) read(ctx context.Context, root, commit string) (err error) {
 	if err != nil {
 		return err
 	}
-	wanted := append([]string{configPath, guide.Path}, scenarios...)
+	wanted := slices.AppendSeq([]string{configPath, guide.Path}, maps.Values(scenarios))
 	for _, change := range b.Changes {
 		if change.Status != git.Added && (testdiff.Reads(change.Path) || holdsTests(change.Path)) {
 			wanted = append(wanted, change.Path)
@@ -153,8 +155,8 @@ func (b *baseline) read(ctx context.Context, root, commit string) (err error) {
 	}
 	_, b.HasGuide = files[guide.Path]
 	b.Scenarios = map[string][]byte{}
-	for _, path := range scenarios {
-		b.Scenarios[path] = files[path]
+	for name, target := range scenarios {
+		b.Scenarios[name] = files[target]
 	}
 	if b.Time, err = commitTime(ctx, root, commit); err != nil {
 		return err
@@ -162,14 +164,35 @@ func (b *baseline) read(ctx context.Context, root, commit string) (err error) {
 	return b.compareTests(root, files)
 }
 
-func scenariosAt(ctx context.Context, root, commit string) (paths []string, err error) {
-	blobs, err := git.Tree(ctx, root, commit, project.ScenariosDirName)
-	for _, blob := range blobs {
-		if name, under := strings.CutPrefix(blob.Path, project.ScenariosDirName+"/"); under && pipeline.IsScenarioFile(name) {
-			paths = append(paths, blob.Path)
+// scenariosAt gives a commit's scenarios, each with the file that holds its text: a link is followed.
+func scenariosAt(ctx context.Context, root, commit string) (map[string]string, error) {
+	dir := project.ScenariosDirName
+	blobs, err := git.Tree(ctx, root, commit, dir)
+	if err == nil && len(blobs) == 1 && blobs[0].Path == dir {
+		if dir, err = linkTarget(ctx, root, commit, blobs[0]); err == nil {
+			blobs, err = git.Tree(ctx, root, commit, dir)
 		}
 	}
-	return paths, err
+	scenarios := map[string]string{}
+	for _, blob := range blobs {
+		if name, under := strings.CutPrefix(blob.Path, dir+"/"); under && pipeline.IsScenarioFile(name) && err == nil {
+			scenarios[blob.Path], err = linkTarget(ctx, root, commit, blob)
+		}
+	}
+	return scenarios, err
+}
+
+// linkTarget is the blob's own path, unless it is a link to somewhere in the project.
+func linkTarget(ctx context.Context, root, commit string, blob git.Blob) (string, error) {
+	const linkMode = "120000"
+	if blob.Mode != linkMode {
+		return blob.Path, nil
+	}
+	text, err := git.ReadFile(ctx, root, commit, blob.Path)
+	if target := path.Join(path.Dir(blob.Path), string(text)); err == nil && filepath.IsLocal(target) {
+		return target, nil
+	}
+	return blob.Path, err
 }
 
 func commitTime(ctx context.Context, root, commit string) (string, error) {

@@ -112,13 +112,15 @@ func (t *trees) removedBy(run *journal.Attempt, file string) bool {
 	return after != nil && after.FileDigest(file) == "" && !isSource(file)
 }
 
-// sameTree reports whether nothing was edited from one run to another, the ignore list aside.
+// sameTree reports whether nothing was edited from one run to a later one, or to the tree as it is now, the ignore list aside.
 func (t *trees) sameTree(p *plan.Plan, earlier, later *journal.Attempt) bool {
 	if later.TreeBefore == earlier.TreeBefore || later.TreeBefore == earlier.TreeAfter && !slices.ContainsFunc(earlier.Created, isSource) {
 		return true
 	}
-	edits, known := t.editsSince(earlier, t.startOf(later), func(file string) bool { return !t.ignoredBy(p, file) })
-	return known && len(edits) == 0
+	return slices.ContainsFunc([]*worktree.Snapshot{t.startOf(later), t.now}, func(tree *worktree.Snapshot) bool {
+		edits, known := t.editsSince(earlier, tree, func(file string) bool { return !t.ignoredBy(p, file) })
+		return known && len(edits) == 0
+	})
 }
 
 // mattersTo gives the test of whether an edit makes a scenario stale.
