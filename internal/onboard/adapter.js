@@ -7,7 +7,7 @@ const manifest = require.resolve(`${runner}/package.json`, { paths: ['.'] }), { 
 if (list || names) args.push(`--testNamePattern=${list ? '(?!)' : names}`, jest ? '--coverage=false' : '--coverage.enabled=false');
 if (list || junit) args.push(...jest ? ['--json', `--outputFile=${json}`] : ['--reporter=default', '--reporter=json', `--outputFile.json=${json}`]);
 const run = require('child_process').spawnSync(process.execPath, [path.join(manifest, '..', bin[runner] ?? bin), ...args], { stdio: [0, list ? 2 : 1, 2] });
-const attr = (/** @type {string} */ text) => text.replace(/[<&"\n\t]/g, c => `&#${c.charCodeAt()};`), wanted = new RegExp(names ?? '', jest ? 'i' : '');
+const attr = (/** @type {string} */ text) => text.replace(/[<&"\n\t]/g, c => `&#${c.charCodeAt(0)};`), wanted = new RegExp(names ?? '', jest ? 'i' : '');
 let xml = '';
 for (const file of fs.existsSync(json) ? JSON.parse(fs.readFileSync(json, 'utf8')).testResults : []) {
   const suite = path.relative('.', file.name).replaceAll(path.sep, '/');
