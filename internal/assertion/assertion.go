@@ -5,6 +5,8 @@ package assertion
 import (
 	"fmt"
 	"io/fs"
+	"strconv"
+	"strings"
 
 	"github.com/wicked-testing/wicked-testing/internal/capture"
 	"github.com/wicked-testing/wicked-testing/internal/outcome"
@@ -59,6 +61,9 @@ func Check(view fs.FS, a plan.Assertion, step *capture.Step) (outcome.Result, er
 	result.By = outcome.ByMachine
 	if f.status != outcome.Held {
 		result.Expected = expectation(a)
+	}
+	if a.Origin == plan.FromDefault && step.Failure != nil {
+		result.Line = step.Failure.Line
 	}
 	return result, nil
 }
@@ -123,4 +128,11 @@ func expectation(a plan.Assertion) string {
 }
 
 // quote shows any bytes as one safe line.
-func quote(text string) string { return fmt.Sprintf("%q", textfile.Clip(text, shown)) }
+func quote(text string) string {
+	text = textfile.Clip(text, shown)
+	// JSON reads better without a backslash before each quotation mark.
+	if line := strings.TrimSuffix(text, "\n"); strings.Contains(line, `"`) && strconv.CanBackquote(line) && line == textfile.Plain(line) {
+		return "`" + line + "`"
+	}
+	return strconv.Quote(text)
+}

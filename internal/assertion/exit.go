@@ -23,6 +23,9 @@ const (
 var environmentTrouble = lazyre.New(`(?i)connection refused|failed to connect|address already in use|no space left|` +
 	`could not resolve host|no module named|cannot find module|permission denied`)
 
+// blockFile is how bash starts a message about a block: with the temporary file that held it.
+var blockFile = lazyre.New(`(?m)^.*/wicked-testing-\d+/(?:step-\d+|setup)\.sh: `)
+
 func checkExit(view fs.FS, a plan.Assertion, step *capture.Step) (finding, error) {
 	if step.TimedOut {
 		return failed("the step timed out"+place(" at", step.Failure), "something hung, or the scenario's `timeout` is too short"), nil
@@ -74,7 +77,8 @@ func LastWords(view fs.FS, step *capture.Step) (string, error) {
 			_, err := io.Copy(&end, r)
 			return err
 		})
-		if text := textfile.OneLine(strings.ToValidUTF8(string(end), "")); err != nil || text != "" {
+		said := blockFile().ReplaceAllString(strings.ToValidUTF8(string(end), ""), "")
+		if text := textfile.OneLine(said); err != nil || text != "" {
 			return textfile.Tail(text, shown), err
 		}
 	}

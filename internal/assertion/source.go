@@ -62,7 +62,7 @@ func fileSource(view fs.FS, a plan.Assertion, files []capture.File) (sources, *f
 		return nil, &absent
 	case capture.FileLeftover:
 		return nil, new(missing(a.File+" is a leftover: it is untracked, and this run did not write it",
-			"remove it in Setup, so that only this run can have made it"))
+			"have a step write it anew, or add it to git if it is part of the project"))
 	default:
 		return nil, new(missing(a.File+" could not be captured: "+file.Detail,
 			"name a regular, readable file").because(outcome.EnvironmentIssue))

@@ -71,8 +71,10 @@ func (r *Run) explanation() string {
 	}
 	for _, f := range slices.Concat(r.Failures, r.Skipped, r.OpenQuestions) {
 		fmt.Fprintf(&text, "%s:%d: %s (%s)\n", r.ScenarioPath, f.Line, f.Assertion, f.Status)
-		if f.Actual != "" {
-			fmt.Fprintf(&text, "  found: %s\n", f.Actual)
+		for _, detail := range [][2]string{{"expected", f.Expected}, {"found", f.Actual}, {"cause", strings.Trim(f.Cause+": "+f.Hint, ": ")}} {
+			if detail[1] != "" {
+				fmt.Fprintf(&text, "  %s: %s\n", detail[0], detail[1])
+			}
 		}
 	}
 	return text.String()

@@ -14,6 +14,7 @@ var (
 	plainStepHeading = lazyre.New(`(?i)^(?:[>*-]\s+)?(?:#+\s*step\s*\d|[*_]{2}step\s*\d+[a-z]?\s*[:.*_–—-]|step\s*\d+[a-z]?\s*(?::|$)|[#*_]*(?:setup|cleanup)[:*_]*$)`)
 	toolSuffix       = lazyre.New(`^(.*?)\s*\(` + "`?" + `([\w.+/-]+)` + "`?" + `\)$`)
 	sectionHeading   = lazyre.New(`(?i)^(?:\d+[.)]\s*)?(?:test\s+)?(set[ -]?up|steps|clean[ -]?up|tear[ -]?down|reproducer)\s*(?:$|[:(&/–—-]|and\b)`)
+	checkHeading     = lazyre.New(`(?i)^(?:verif|validat|assert|checks?\b|tests?$|\d+[.):])`)
 	numberedWord     = lazyre.New(`^(\pL+)\s*\d`)
 )
 
@@ -81,6 +82,9 @@ func (p *parser) misspeltHeading(level int, title string, section place) error {
 			return nil
 		}
 		return p.invalid("the heading %q is at level %d, so its block would not be run as meant", title, level).WithFix("Start it with ##.")
+	}
+	if level <= 2 && p.place != inPreamble && checkHeading().MatchString(title) {
+		return p.notAStep(title)
 	}
 	if m := numberedWord().FindStringSubmatch(title); m != nil {
 		if _, near := spelling.Nearest(m[1], 1, "step"); near {

@@ -17,7 +17,7 @@ func (in *instrumenter) call(stmt *syntax.Stmt, call *syntax.CallExpr, at place)
 	var code *syntax.Word
 	name := commandName(stmt)
 	switch {
-	case name == "kill" || name == "wait" || setsReservedTrap(call):
+	case name == "kill" || name == "wait" || name == "disown" || setsReservedTrap(call):
 		in.replace(call.Args[0], "__wt_"+name)
 	case name == "exit" && !at.forked && !at.inFunction && !in.traits.trapsExit:
 		// The script is sourced, so this ends it and keeps the shell with its jobs.

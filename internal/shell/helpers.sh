@@ -165,7 +165,7 @@ __wt_trap() {
 __wt_job() {
   if [[ ${__wt_jobs_of-} != "$BASH_SUBSHELL" ]]; then
     __wt_jobs=' ' __wt_jobs_of=$BASH_SUBSHELL
-    if ((BASH_SUBSHELL)) && [[ -z ${__wt_reads-}${__wt_writes-}${__wt_owner-}$2 ]]; then
+    if ((BASH_SUBSHELL || !${__wt_main:-0})) && [[ -z ${__wt_reads-}${__wt_writes-}${__wt_owner-}$2 ]]; then
       builtin trap '{ __wt_poll; } 2>/dev/null' EXIT
     fi
   fi
@@ -196,6 +196,16 @@ __wt_kill() {
   done
 }
 
+# Stands in for disown, after which bash would forget how a job ended. It only keeps `wait` from waiting.
+__wt_disown() {
+  case ${1-} in
+    -h*) ;;
+    -*) __wt_disowned+=${__wt_jobs-} ;;
+    '' | %*) __wt_disowned+=" $! " ;;
+    *) __wt_disowned+=$(builtin printf ' %s ' "$@") ;;
+  esac
+}
+
 # Stands in for wait. Without arguments the builtin would hide that a job failed.
 __wt_wait() {
   local __wt_pid __wt_result=0 IFS=' '
@@ -206,11 +216,12 @@ __wt_wait() {
   fi
   [[ ${__wt_jobs_of-} == "$BASH_SUBSHELL" ]] || local __wt_jobs=
   for __wt_pid in $__wt_jobs; do
+    [[ ${__wt_disowned-} != *" $__wt_pid "* ]] || continue
+    __wt_jobs=${__wt_jobs/ $__wt_pid / }
     __wt_note awaited "$__wt_pid"
     builtin wait "$__wt_pid" 2>/dev/null || case $? in 129 | 130 | 143) ;; *) __wt_result=$? ;; esac
   done
-  __wt_jobs=' '
-  builtin wait
+  [[ -n ${__wt_disowned-} ]] || builtin wait
   return "$__wt_result"
 }
 
