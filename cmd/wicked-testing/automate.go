@@ -51,6 +51,7 @@ func printAutomated(p *printer, r *automate.Report) {
 		if test.Verdict != "" {
 			p.verdict(test.Verdict, "%s: %s", test.File, test.Reason)
 		}
+		p.detail("scenario", test.ScenarioReason)
 		p.detail("run", test.RunCommand)
 		p.detail("open", strings.Join(test.Unchecked, "\n"))
 		p.detail("output", test.Output)

@@ -59,6 +59,7 @@ type Test struct {
 	Verdict    verdict.Word `json:"verdict,omitempty"`
 	// ScenarioVerdict is how the scenario itself came out just before, by machine alone.
 	ScenarioVerdict verdict.Word `json:"scenario_verdict,omitempty"`
+	ScenarioReason  string       `json:"scenario_reason,omitempty"`
 	Reason          string       `json:"reason,omitempty"`
 	// Unchecked are the prose criteria, which the test shows as skipped.
 	Unchecked []string `json:"unchecked,omitempty"`

@@ -54,7 +54,9 @@ func (t *Test) run(ctx context.Context, g Grants, h home) error {
 		return err
 	}
 	defer trial.Discard()
-	t.ScenarioVerdict = trial.Review.Verdict
+	if t.ScenarioVerdict = trial.Review.Verdict; t.ScenarioVerdict != verdict.Pass {
+		t.ScenarioReason = trial.Review.Reason
+	}
 	output := proc.NewBuffer(0)
 	ended, err := proc.Run(ctx, proc.Command{
 		Argv: t.argv, Dir: filepath.Join(g.Execute.Dir(), h.Dir), Timeout: frameworkTimeout, Stdout: output, Stderr: output,

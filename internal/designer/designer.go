@@ -4,6 +4,7 @@ package designer
 
 import (
 	"context"
+	"slices"
 
 	"github.com/wicked-testing/wicked-testing/internal/agent"
 	"github.com/wicked-testing/wicked-testing/internal/fault"
@@ -55,11 +56,16 @@ func Design(ctx context.Context, g Grants, in Request) (any, error) {
 		Verdict: verdict.Inconclusive, Runs: []*pipeline.Run{},
 		Next: "Nothing has run. Mend the errors among the lint's " + textfile.Count(len(linted.Findings), "finding") + ", and call again.",
 	}}
-	if linted.Verdict == verdict.Pass {
+	if !slices.ContainsFunc(linted.Findings, blocks) {
 		if r.Report, err = pipeline.Accept(ctx, g.Team, pipeline.Request{Scenario: in.Scenario}); err != nil {
 			return nil, err
 		}
 	}
 	r.Exit = r.Verdict.Exit()
 	return r, nil
+}
+
+// blocks lets a scenario run with a criterion that a judge can answer, or with scant front matter.
+func blocks(f lint.Finding) bool {
+	return f.Severity == lint.Error && f.Rule != lint.RuleUncovered && f.Rule != lint.RuleFrontMatter
 }

@@ -7,6 +7,13 @@ import (
 
 const pluginDescription = "A testing team whose verdicts the coding agent cannot write: sealed evidence, reviewed in isolation."
 
+const pluginReadme = "# wicked-testing for Claude Code\n\n" + pluginDescription + `
+
+The plugin adds the MCP server, five skills and the 15 /wicked-testing:* commands. It starts the program
+wicked-testing, which must be on your PATH. Use either the plugin or ` + "`wicked-testing install`" + `, since both register the same server.
+
+This folder is generated from internal/prompts by ` + "`WT_UPDATE=1 go test ./tools`.\n"
+
 type author struct {
 	Name string `json:"name"`
 }
@@ -45,6 +52,7 @@ func Plugin(catalogue Catalogue) map[string][]byte {
 	files := map[string][]byte{
 		".claude-plugin/marketplace.json":   encode(marketplaceManifest{version.Name, pluginDescription, owner, []pluginManifest{listed}}),
 		"plugin/.claude-plugin/plugin.json": encode(plugin),
+		"plugin/README.md":                  []byte(pluginReadme),
 		"plugin/.mcp.json":                  encode(map[string]map[string]pluginServer{"mcpServers": {version.Name: {version.Name, []string{"serve"}}}}),
 	}
 	for _, command := range Commands() {

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// Catalogue describes the tools and specialists by name, from their own declarations.
+// Catalogue describes the tools by name, from their own declarations.
 type Catalogue map[string]string
 
 // Skill teaches one stage of testing.
@@ -19,14 +19,11 @@ type Skill struct {
 func (s Skill) Text(catalogue Catalogue) string {
 	var text strings.Builder
 	text.WriteString(s.guidance + "\n\n" + honesty + "\n\n## Tools of the wicked-testing MCP server\n\n")
-	list := func(names []string) {
-		for _, name := range names {
-			fmt.Fprintf(&text, "- `%s`: %s\n", name, catalogue[name])
-		}
+	for _, name := range s.Tools {
+		fmt.Fprintf(&text, "- `%s`: %s\n", name, catalogue[name])
 	}
-	list(s.Tools)
-	text.WriteString("\n## Specialists, through the `specialist` tool\n\n")
-	list(s.Specialists)
+	fmt.Fprintf(&text, "\n## Specialists\n\nCall `specialist {name, describe}` to learn one's arguments, then `specialist {name, input}`: %s.\n",
+		strings.Join(s.Specialists, ", "))
 	return text.String()
 }
 
@@ -46,7 +43,7 @@ func Skills() []Skill {
 			Description: "Write acceptance scenarios and test code. Use when a feature or a fix needs a check that proves it.",
 			Tools:       []string{"acceptance-test-writer", "test-designer", "test-automation-engineer", "contract-testing-engineer", "code-analyzer", "build-guide"},
 			Specialists: []string{"incident-to-scenario-synthesizer", "test-data-manager", "fuzz-property-engineer", "ui-component-test-engineer", "integration-test-engineer"},
-			guidance:    ScenarioGuide,
+			guidance:    ScenarioGuide + "\n\nCall `test-designer {target}` for the cases that have no test, and `test-designer {scenario}` to lint and run a file.",
 		},
 		{
 			Name:        "execution",
@@ -56,10 +53,10 @@ func Skills() []Skill {
 				"e2e-orchestrator", "a11y-test-engineer", "visual-regression-engineer", "load-performance-engineer", "chaos-test-engineer",
 				"security-test-engineer", "iac-test-engineer", "localization-test-engineer", "data-quality-tester", "ai-feature-test-engineer", "exploratory-tester",
 			},
-			guidance: "Call `acceptance` on a scenario: the server runs it, seals the evidence and has it reviewed. On FAIL, mend the code. " +
+			guidance: "Call `acceptance {scenario}`: the server runs it, seals the evidence and has it reviewed. On FAIL, mend the code. " +
 				"PARTIAL and INCONCLUSIVE mean that something was not checked, and the result says how to check it.\n\n" +
-				"Before you say that work is done, call `gate`. It sees a weakened scenario, a skipped test and a retry until green. " +
-				"If you believe that a check is wrong, dispute it there and tell the user.",
+				"Before you say that work is done, call `gate {run}`. It sees a weakened scenario, a skipped test and a retry until green. " +
+				"If you believe that a check is wrong, call `gate {dispute, reason}` and tell the user.",
 		},
 		{
 			Name:        "review",
@@ -74,7 +71,7 @@ func Skills() []Skill {
 			Description: "Answer questions about test history, flaky tests, release readiness and production health.",
 			Tools:       []string{"test-oracle", "ledger", "production-quality-engineer"},
 			Specialists: []string{"flaky-test-hunter", "release-readiness-engineer", "observability-test-engineer"},
-			guidance:    "Ask `test-oracle` in plain words; never read the database yourself. For a test that sometimes fails, call the flaky-test-hunter; never add a retry.",
+			guidance:    "Ask `test-oracle {question}` in plain words; never read the database yourself. For a test that sometimes fails, call the flaky-test-hunter; never add a retry.",
 		},
 	}
 }

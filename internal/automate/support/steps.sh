@@ -34,7 +34,7 @@ case $wt_action in
     [ ! -f "$wt_dir/state" ] || . "$wt_dir/state" 2>/dev/null
     cd "$wt_root" || exit
     eval "wt_file=\"$wt_name\""
-    if [ "$wt_file" -ot "$wt_dir/start" ] && [[ $wt_file != "$WT_TMP"/* ]] && git rev-parse >/dev/null 2>&1; then
+    if [ "$wt_file" -ot "$wt_dir/start" ] && [[ $wt_file != "$WT_TMP"/* ]]; then
       git ls-files --error-unmatch -- "$wt_file" >/dev/null 2>&1 || wt_stop 1 "$wt_file is missing, or was left by an earlier run"
     fi
     exec cat -- "$wt_file"
