@@ -43,7 +43,7 @@ func project(t *testing.T, framework string, module bool) *testkit.Project {
 	p := testkit.NewProject(t, map[string]string{"shop": shop, ".gitignore": "node_modules\ntest-results\n"})
 	switch framework {
 	case automate.Go:
-		p.Write("go.mod", "module shop\n\ngo 1.21\n")
+		p.Write("go.mod", "module shop\n\ngo 1.16\n")
 	case automate.Pytest:
 		testkit.Program(t, "pytest")
 		p.Write("pyproject.toml", "[project]\nname = \"shop\"\n[tool.pytest.ini_options]\n")
@@ -189,6 +189,21 @@ func TestATestFailsExactlyWhenItsScenarioDoes(t *testing.T) {
 				t.Logf("%s", out)
 			}
 		})
+	}
+}
+
+func TestAGoTestIsNotCachedPastAChangeAndNeverStartsItself(t *testing.T) {
+	p := project(t, automate.Go, false)
+	p.Write("app/word.txt", "hello")
+	p.Write("scenarios/s.md", scenario("s", step(1, "cat app/word.txt; go test -v ./...", `stdout CONTAINS "hello"`, `stdout CONTAINS "--- SKIP"`)))
+	generate(p, "", "--skip-run")
+	// go test caches nothing that depends on a file of the last two seconds.
+	testkit.Must(t, p.Command("find", ".", "-exec", "touch", "-t", "202001010000", "{}", "+").Run())
+	for _, passes := range []bool{true, false} {
+		if out, err := p.Command("go", "test", "./...").CombinedOutput(); (err == nil) != passes {
+			t.Errorf("got %v:\n%s", err, out)
+		}
+		p.Write("app/word.txt", "bye")
 	}
 }
 

@@ -88,12 +88,13 @@ def %s():
 func (h home) scriptTest(b *body, _ string) string {
 	const day = ", 86_400_000"
 	from, parameter, first, limit := "vitest", "context", "", day
-	skip, todo := "if (skipped) context.skip(skipped);", "test.todo(%s);\n"
+	test, skip, todo := "test", "if (skipped) context.skip(skipped);", "test.todo(%s);\n"
 	switch h.framework {
 	case Playwright:
 		from, parameter, first, limit = "@playwright/test", "", "  test.setTimeout(0);\n", ""
 		skip, todo = "test.skip(Boolean(skipped), skipped);", "test.fixme(%s, () => {});\n"
 	case Jest:
+		test = "(process.env.WT_IN_STEPS ? test.skip : test)"
 		from, parameter, skip = "@jest/globals", "", "expect(skipped).toBeUndefined(); // jest cannot skip a test that has begun."
 	}
 	imports := fmt.Sprintf("import { expect, test } from %q;\nimport steps from \"./wicked-steps.cjs\";", from)
@@ -104,6 +105,6 @@ func (h home) scriptTest(b *body, _ string) string {
 	for _, question := range questions(b.plan) {
 		fmt.Fprintf(&open, todo, b.quote(needsJudge+question))
 	}
-	return fmt.Sprintf("%s\n\ntest(%s, async (%s) => {\n%s  const skipped = await steps.withShell(%s, [%s], (shell) => {\n    let step;\n%s  });\n  %s\n}%s);\n%s",
-		imports, b.quote(b.plan.Name), parameter, first, b.timeout(), strings.Join(b.environment(), ", "), &b.text, skip, limit, &open)
+	return fmt.Sprintf("%s\n\n%s(%s, async (%s) => {\n%s  const skipped = await steps.withShell(%s, [%s], (shell) => {\n    let step;\n%s  });\n  %s\n}%s);\n%s",
+		imports, test, b.quote(b.plan.Name), parameter, first, b.timeout(), strings.Join(b.environment(), ", "), &b.text, skip, limit, &open)
 }

@@ -12,6 +12,8 @@ wt_stop() { echo "$2" >&2; exit "$1"; }
 
 case $wt_action in
   run)
+    [ -z "${WT_IN_STEPS-}" ] || wt_stop 77 "SKIP: a step started this test, which must not start itself again"
+    export WT_IN_STEPS=1
     [ -e "$wt_dir/start" ] || : >"$wt_dir/start"
     set -m
     "$BASH" "$0" step "$wt_dir" "$wt_name" </dev/null >>"$wt_base.stdout" 2>>"$wt_base.stderr" &
