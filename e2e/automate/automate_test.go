@@ -126,14 +126,14 @@ var operators = map[string]string{
 	"bad-equals":       step(1, `printf 'hi\n\n'`, `stdout EQUALS "hi"`),
 	"bad-empty":        step(1, "echo ' '", `stdout NOT_EMPTY`),
 	"bad-count":        step(1, `printf 'a\n\n'`, `stdout COUNT_GTE 2`),
-	"bad-return":       step(1, `printf 'ok\r\n'`, `stdout MATCHES "^ok$"`),
+	"bad-return":       step(1, `printf 'ok\rno\n'`, `stdout MATCHES "^ok$"`),
 	"bad-blank-line":   step(1, "echo hi", `stdout MATCHES "^$"`),
 	"bad-digit":        step(1, "echo ٣", `stdout MATCHES "\d"`),
 	"bad-json-absent":  step(1, "echo {}", `stdout JSON_PATH $.a EQUALS null`),
 	"bad-json-none":    step(1, "echo []", `stdout JSON_PATH $[*] EQUALS 1`),
 	"bad-json-text":    step(1, `echo '{"a": "1"}'`, `stdout JSON_PATH $.a EQUALS 1`),
 	"bad-file":         step(1, "true", `file:none.txt NOT_CONTAINS "x"`),
-	"good-pattern":     step(1, `printf 'x\nab-12 (c)\n'`, `stdout MATCHES "^(ab|cd)[-&]\d{2,} \(c\)$"`),
+	"good-pattern":     step(1, `printf 'x\nab-12 (c)\r\n'`, `stdout MATCHES "^(ab|cd)[-&]\d{2,} \(c\)$"`),
 }
 
 func wantVerdictsAsNamed(p *testkit.Project, count int) {

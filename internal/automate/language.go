@@ -34,7 +34,7 @@ func golang() language {
 	return language{
 		comment: "//", indent: "\t", run: "step = shell.run(%s)", cleanup: "shell.cleanup(%s)", file: "shell.file(%s)",
 		ran: "if !step.skipped {", end: "}", anyMember: "nil", quote: strconv.Quote, script: script,
-		pattern: func(pattern string) (string, error) { return script(pattern), nil },
+		pattern: quoted(goFlavour, script),
 		checks: map[plan.Operator]string{
 			plan.Contains: "shell.contains(%[1]s, %[2]s)", plan.NotContains: "shell.lacks(%[1]s, %[2]s)", plan.Matches: "shell.matches(%[1]s, %[2]s)",
 			plan.Equals: "shell.equals(%[1]s, %[2]s)", plan.CountGTE: "shell.hasLines(%[1]s, %[2]s)", plan.Exists: "_ = %[1]s",
@@ -53,7 +53,7 @@ func python() language {
 			}
 			return `r'''` + text + `'''`
 		},
-		pattern: quoted(pythonFlavour),
+		pattern: quoted(pythonFlavour, quoteJSON),
 		checks: map[plan.Operator]string{
 			plan.Contains: "assert %[2]s in %[1]s", plan.NotContains: "assert %[2]s not in %[1]s", plan.Matches: "assert steps.matches(%[1]s, %[2]s)",
 			plan.Equals: "assert steps.chomp(%[1]s) == %[2]s", plan.CountGTE: "assert len(steps.lines(%[1]s)) >= %[2]s", plan.Exists: "assert %[1]s is not None",
@@ -69,7 +69,7 @@ func javascript() language {
 		script: func(text string) string {
 			return "`" + strings.NewReplacer(`\`, `\\`, "`", "\\`", "${", `\${`, "\r", `\r`).Replace(text) + "`"
 		},
-		pattern: quoted(scriptFlavour),
+		pattern: quoted(scriptFlavour, quoteJSON),
 		checks: map[plan.Operator]string{
 			plan.Contains: "expect(%[1]s).toContain(%[2]s);", plan.NotContains: "expect(%[1]s).not.toContain(%[2]s);",
 			plan.Matches: "expect(steps.matches(%[1]s, %[2]s)).toBe(true);", plan.Equals: "expect(steps.chomp(%[1]s)).toBe(%[2]s);",
@@ -79,10 +79,10 @@ func javascript() language {
 	}
 }
 
-func quoted(f flavour) func(string) (string, error) {
+func quoted(f flavour, quote func(string) string) func(string) (string, error) {
 	return func(pattern string) (string, error) {
 		translated, err := f.translate(pattern)
-		return quoteJSON(translated), err
+		return quote(translated), err
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 	"unicode"
 )
 
-// flavour is what a language's regular expressions write differently from RE2's.
+// flavour is how a language's regular expressions write what a scenario's pattern means.
 type flavour struct {
 	lineStart, lineEnd, textStart, textEnd string
 	// character formats a code point.
@@ -16,9 +16,10 @@ type flavour struct {
 }
 
 var (
-	pythonFlavour = flavour{`^`, `$`, `\A`, `\Z`, `\U%08x`}
-	// JavaScript's own ^ and $ also stop at a carriage return.
-	scriptFlavour = flavour{`(?<![^\n])`, `(?![^\n])`, `^`, `$`, `\u{%x}`}
+	goFlavour     = flavour{`^`, `\r?$`, `\A`, `\z`, `\x{%x}`}
+	pythonFlavour = flavour{`^`, `\r?$`, `\A`, `\Z`, `\U%08x`}
+	// JavaScript's own ^ and $ also stop at a lone carriage return.
+	scriptFlavour = flavour{`(?<![^\n])`, `\r?(?![^\n])`, `^`, `$`, `\u{%x}`}
 )
 
 // translate spells a pattern out, since POSIX classes, flags and \d do not mean the same everywhere.
@@ -51,7 +52,7 @@ func (f flavour) write(re *syntax.Regexp) string {
 		return parts[0] + repetition(re)
 	}
 	return map[syntax.Op]string{
-		syntax.OpNoMatch: `(?!)`, syntax.OpAnyCharNotNL: `[^\n]`, syntax.OpAnyChar: `[\s\S]`, syntax.OpWordBoundary: `\b`, syntax.OpNoWordBoundary: `\B`,
+		syntax.OpNoMatch: `[^\s\S]`, syntax.OpAnyCharNotNL: `[^\n]`, syntax.OpAnyChar: `[\s\S]`, syntax.OpWordBoundary: `\b`, syntax.OpNoWordBoundary: `\B`,
 		syntax.OpBeginLine: f.lineStart, syntax.OpEndLine: f.lineEnd, syntax.OpBeginText: f.textStart, syntax.OpEndText: f.textEnd,
 	}[re.Op]
 }
@@ -83,7 +84,7 @@ func (f flavour) literal(re *syntax.Regexp) (text string) {
 
 func (f flavour) class(ranges []rune) (text string) {
 	if len(ranges) == 0 {
-		return `(?:(?!))`
+		return `[^\s\S]`
 	}
 	bound := func(r rune) string {
 		if strings.ContainsRune("-&~", r) {
