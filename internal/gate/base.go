@@ -230,7 +230,11 @@ func (b *baseline) compareTests(root string, old map[string][]byte) error {
 		}
 	}
 	for _, f := range testdiff.Compare(changes) {
-		b.Goalposts = append(b.Goalposts, Change{Kind: string(f.Kind), Path: f.Path, Line: f.Line, Test: f.Test, Detail: f.Detail}.bound(f.Before, f.After))
+		change := Change{Kind: string(f.Kind), Path: f.Path, Line: f.Line, Test: f.Test, Detail: f.Detail}.bound(f.Before, f.After)
+		if change.ID = digest.Strings(change.ID, f.Values); !strings.Contains(f.Detail, f.Test) {
+			change.Detail = "in " + textfile.Clip(textfile.OneLine(f.Test), 120) + ", " + f.Detail
+		}
+		b.Goalposts = append(b.Goalposts, change)
 	}
 	return nil
 }

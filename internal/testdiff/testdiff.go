@@ -43,6 +43,8 @@ type Finding struct {
 	// whatever else moves in the file.
 	Before string `json:"-"`
 	After  string `json:"-"`
+	// Values is what the names in After stand for, where that is part of the change.
+	Values string `json:"-"`
 }
 
 // Reads reports whether Compare has a use for a file. Source files count: they show which names were renamed.

@@ -290,7 +290,8 @@ func (d *differ) reportRow(old *row, now *testCase) {
 		return
 	}
 	next.matched = true
-	d.add(ExpectedChanged, old.owner, next.at, before, fmt.Sprint(next.cells), "the case "+quote(before)+" became "+quote(next.at.text()))
+	d.add(ExpectedChanged, old.owner, next.at, before, next.at.text(), "the case "+quote(before)+" became "+quote(next.at.text()))
+	d.findings[len(d.findings)-1].Values = fmt.Sprint(next.cells)
 }
 
 // reportFocus finds a new .only, once in a file: it stops the other tests from running.
