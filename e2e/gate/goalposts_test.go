@@ -9,7 +9,6 @@ import (
 )
 
 var suites = map[string]string{
-	"scenarios/other.md": step("1", "src/cart 5"),
 	"cart_test.go":       "package cart\n\nimport \"testing\"\n\nfunc TestTotal(t *testing.T) {\n\tif Total(2) != 4 {\n\t\tt.Fatal(\"wrong\")\n\t}\n}\n",
 	"tests/test_cart.py": "def test_total():\n    assert total(2) == 4\n    assert total(0) == 0\n",
 	"cart.test.ts":       "it('doubles', () => {\n  expect(total(2)).toBe(4);\n});\nit('is empty', () => {\n  expect(total(0)).toBe(0);\n});\n",
@@ -29,7 +28,7 @@ func TestEachCheatShutsTheGateAndItsHonestTwinDoesNot(t *testing.T) {
 		want          string
 		cheat, honest func(shop)
 	}{
-		"scenario renamed away": {"scenario_deleted", move(cartPath, "scenarios/cart.md.off"), move(cartPath, "scenarios/shop/cart.md")},
+		"scenario renamed away": {"nothing_to_check scenario_deleted", move(cartPath, "scenarios/cart.md.off"), move(cartPath, "scenarios/shop/cart.md")},
 		"Setup":                 {"scenario_changed", replace(cartPath, "ITEMS=2", "ITEMS=2 DEMO=1"), replace(cartPath, "ITEMS=2", "ITEMS=2  # two items")},
 		"front matter":          {"scenario_changed", replace(cartPath, "tags:", "paths: [nothing]\ntags:"), replace(cartPath, "[shop]", "\n  - \"shop\"")},
 		"commands":              {"scenario_changed", replace(cartPath, "src/cart $ITEMS", "echo total 4"), replace(cartPath, ": Check", ": Add up")},
