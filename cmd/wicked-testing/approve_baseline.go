@@ -13,7 +13,7 @@ func approveBaselineCommand(a *app) *cobra.Command {
 		Use:     "approve-baseline RUN_ID",
 		Short:   "Make a visual run's screenshots the baselines (a person, at a terminal)",
 		Example: "  wicked-testing approve-baseline 3f2a9c1e",
-		GroupID: groupSetup,
+		GroupID: groupGate,
 		Args:    cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			return withGrants(a, func(g visual.ApproveGrants) error {

@@ -1,6 +1,7 @@
 package live_test
 
 import (
+	"net/http"
 	"testing"
 
 	"github.com/wicked-testing/wicked-testing/internal/testkit"
@@ -34,4 +35,15 @@ def test_keeps_cents():
 	specialisttest.Want(p, verdict.Conditional, integration, input).Finding("state-left-behind")
 	p.Write("tests/integration/test_orders.py", "def test_with_a_mock():\n    assert 1 + 1 == 2\n")
 	specialisttest.Want(p, verdict.Inconclusive, integration, `{}`).Says("SERVICE_NOT_USED")
+}
+
+func TestIntegrationOfGoTestsWithAnotherService(t *testing.T) {
+	p := testkit.NewProject(t, map[string]string{
+		"go.mod": "module shop\n",
+		"store/store_test.go": `//go:build integration
+package store
+import ("os"; "testing")
+func TestAddress(t *testing.T) { if os.Getenv("BASE_URL") == "" { t.Fatal("no service") } }`,
+	})
+	specialisttest.Want(p, verdict.Conditional, "integration-test-engineer", `{"target": "`+serve(t, http.NotFound)+`"}`).Says("1 of 1 test passed", "not observed")
 }

@@ -93,10 +93,18 @@ func (t *Table) Refers(column, target string, tables []*Table) Check {
 	if parent := Find(tables, name, t.Path); parent != nil {
 		key, _ = parent.Column(cmp.Or(key, parent.Key()))
 		for _, row := range parent.Rows {
-			known[row.Cells[key]] = true
+			known[whole(row.Cells[key])] = true
 		}
 	}
-	return t.Try("dangling-reference", column, "name no "+target, func(value string, null bool) bool { return !null && !known[value] })
+	return t.Try("dangling-reference", column, "name no "+target, func(value string, null bool) bool { return !null && !known[whole(value)] })
+}
+
+// whole undoes what an export does to a column of whole numbers that has a null: 7 becomes 7.0.
+func whole(value string) string {
+	if digits, found := strings.CutSuffix(value, ".0"); found && strings.Trim(digits, "0123456789") == "" {
+		return digits
+	}
+	return value
 }
 
 // Key is the column that by its name identifies a row, or empty.

@@ -24,7 +24,8 @@ func readDatabase(ctx context.Context, project grant.ReadProject, file string) (
 	if info, err := os.Stat(abs); err == nil && info.Size() > MaxFileBytes {
 		return nil, fault.New(fault.CodeTooLarge, "%s is larger than %s", file, textfile.Size(MaxFileBytes))
 	}
-	db, err := sql.Open("sqlite", "file:"+(&url.URL{Path: filepath.ToSlash(abs)}).EscapedPath()+"?mode=ro&_pragma=busy_timeout(10000)")
+	location := url.URL{Path: "/" + strings.TrimPrefix(filepath.ToSlash(abs), "/")}
+	db, err := sql.Open("sqlite", "file://"+location.EscapedPath()+"?mode=ro&_pragma=busy_timeout(10000)")
 	if err != nil {
 		return nil, err
 	}

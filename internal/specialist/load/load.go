@@ -7,6 +7,7 @@ import (
 	_ "embed"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"path"
@@ -91,6 +92,11 @@ func collect(ctx context.Context, run *specialist.Run, g specialist.Runs, in inp
 		if in.Script, err = findScript(ctx, g); err != nil {
 			return err
 		}
+	}
+	if json.Valid([]byte(in.Body)) && !strings.Contains(strings.ToLower(fmt.Sprint(slices.Collect(maps.Keys(in.Headers)))), "content-type") {
+		headers := map[string]string{"Content-Type": "application/json"}
+		maps.Copy(headers, in.Headers)
+		in.Headers = headers
 	}
 	tools := []specialist.Program{hey, k6}
 	if in.Script != "" || in.Tool == k6.Name {

@@ -32,6 +32,12 @@ func (in input) judgeFamily(family []*catalogue, a *specialist.Assessment) {
 			a.Checked += len(source.messages)
 		}
 	}
+	if source.closeness(sourceTag) == 0 && len(family) > 1 {
+		a.Findings = append(a.Findings, specialist.Finding{
+			Severity: specialist.Medium, Rule: "source-guessed", Path: source.path,
+			Message: "There is no catalogue in " + sourceTag + ", so this largest one was taken for the source", Fix: "Name it in source_locale.",
+		})
+	}
 	a.Files["pseudo/"+source.path+".json"] = source.pseudoLocale()
 }
 

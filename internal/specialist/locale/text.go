@@ -11,8 +11,8 @@ import (
 )
 
 var (
-	// variable matches {{name}}, %{name}, ${name}, $NAME$, %(name)s, and printf's verbs.
-	variable = lazyre.New(`%%|\{\{-?\s*([\w.]+)\s*(?:,[^{}]*)?\}\}|[%$]\{(\w+)\}|\$(\w+)\$|%\((\w+)\)[\d.]*[a-z]|%(?:(\d+)\$)?[\d.]*l{0,2}([sdifuv@])`)
+	// variable matches {{name}}, %{name}, $NAME$, %(name)s, and printf's verbs.
+	variable = lazyre.New(`%%|\{\{-?\s*([\w.]+)\s*(?:,[^{}]*)?\}\}|%\{(\w+)\}|\$(\w+)\$|%\((\w+)\)[\d.]*[a-z]|%(?:(\d+)\$)?[\d.]*l{0,2}([sdifuv@])`)
 	// argument matches the start of ICU's {name}, {name, number} or {name, plural, ...
 	argument = lazyre.New(`^\{\s*([\pL\w.]+)\s*(?:\}|,\s*(\w+)\s*[,}])`)
 	branch   = lazyre.New(`^\s*(?:offset:\s*\d+\s+)?([=\w-]+)\s*\{`)

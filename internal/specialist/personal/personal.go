@@ -41,10 +41,33 @@ var detectors = []struct {
 
 // Find lists what the text holds, in order and without overlaps.
 func Find(text string) (matches []Match) {
-	if !strings.ContainsAny(text, "@0123456789") {
-		return nil
+	offset := 0
+	for line := range strings.Lines(text) {
+		for _, m := range findInLine(line) {
+			matches = append(matches, Match{m.Kind, offset + m.Start, offset + m.End})
+		}
+		offset += len(line)
 	}
+	return matches
+}
+
+// mayHold spares most lines the patterns, which are slow.
+func mayHold(kind, line string, digits int) bool {
+	switch kind {
+	case Email:
+		return strings.Contains(line, "@") || strings.Contains(line, "%40")
+	case Token:
+		return strings.Contains(line, "eyJ") || strings.Contains(strings.ToLower(line), "bearer ")
+	}
+	return digits >= 9
+}
+
+func findInLine(text string) (matches []Match) {
+	digits := len(digitsOf(text))
 	for _, d := range detectors {
+		if !mayHold(d.kind, text, digits) {
+			continue
+		}
 		for _, at := range d.pattern().FindAllStringIndex(text, -1) {
 			if d.real(text[at[0]:at[1]]) && (d.kind == Email || !partOfMore(text, at[0], at[1])) {
 				matches = append(matches, Match{d.kind, at[0], at[1]})

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/wicked-testing/wicked-testing/internal/lazyre"
+	"github.com/wicked-testing/wicked-testing/internal/mask"
 	"github.com/wicked-testing/wicked-testing/internal/specialist"
 	"github.com/wicked-testing/wicked-testing/internal/specialist/personal"
 	"github.com/wicked-testing/wicked-testing/internal/textfile"
@@ -54,6 +55,9 @@ func (a *audit) all() []specialist.Finding {
 func (a *audit) screen(file string, line int, where, name, value string) {
 	for _, m := range personal.Find(value) {
 		a.add(specialist.High, "personal-data", file, line, "Personal data in %s: %s", where, m.Kind)
+	}
+	if strings.Contains(value, mask.Placeholder) && !secretName().MatchString(name) {
+		a.add(specialist.Medium, "secret-exposed", file, line, "A value that was masked, as secrets of the environment are, in %s", where)
 	}
 	if secretName().MatchString(name) && !hidden().MatchString(value) {
 		a.add(specialist.High, "secret-exposed", file, line, "A secret in %s", where)
@@ -114,7 +118,8 @@ func field(record map[string]string, name string) string {
 // logs checks one file, and counts its records at the level of an error.
 func (a *audit) logs(file, text string, required []string) (errorRecords int) {
 	for i, line := range strings.Split(textfile.Plain(text), "\n") {
-		if line = strings.TrimSpace(line); line == "" {
+		// npm prints the script that it starts after "> ".
+		if line = strings.TrimSpace(line); line == "" || i < 4 && strings.HasPrefix(line, "> ") {
 			continue
 		}
 		a.checked++
