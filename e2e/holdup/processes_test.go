@@ -81,13 +81,13 @@ for pid in $(cat pids); do if ps -o stat= -p "$pid" | grep -qv Z; then exit 1; f
 			"## Steps\n"+step(1, brood+"sleep 1000")+step(2, check))
 		var report pipeline.Report
 		result := p.RunJSON(&report, "acceptance", "s.md")
-		if seconds < 100 && (!diskfile.Exists(p.Path("started")) || strings.Count(result.Stdout, `"actual": "the step timed out`) != 1) {
-			continue
+		if diskfile.Exists(p.Path("started")) && report.Verdict == verdict.Fail && len(report.Failures) == 1 &&
+			report.Failures[0].Step == 1 && strings.Contains(report.Failures[0].Actual, "timed out") {
+			return
 		}
-		if report.Verdict != verdict.Fail || len(report.Failures) != 1 || report.Failures[0].Step != 1 {
-			t.Errorf("got %s", result.Stdout)
+		if seconds > 20 {
+			t.Fatalf("got %s", result.Stdout)
 		}
-		return
 	}
 }
 

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"maps"
+	"math/rand/v2"
 	"net"
 	"os"
 	"os/exec"
@@ -66,13 +67,17 @@ func newEnvironment(options Options, temp string) (*environment, error) {
 }
 
 // freePort is empty where we may not listen at all; a scenario without a server still runs there.
+// It keeps below the ports that the system hands out, since another program may be given one of those at any time.
 func freePort() string {
-	listener, err := net.ListenTCP("tcp4", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
-	if err != nil {
-		return ""
+	const lowest, count, attempts = 20000, 12000, 20
+	for range attempts {
+		port := lowest + rand.IntN(count)
+		if listener, err := net.ListenTCP("tcp4", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: port}); err == nil {
+			_ = listener.Close()
+			return strconv.Itoa(port)
+		}
 	}
-	defer func() { _ = listener.Close() }()
-	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
+	return ""
 }
 
 // expand fills in the two variables that only the run knows.

@@ -87,7 +87,7 @@ __wt_piped_ends() {
 
 # Reads what a reader left, so that its writer can finish. If it gives up, it sets __wt_cut.
 __wt_drain() {
-  local __wt_since=$SECONDS __wt_seconds=3 __wt_limit=268435456 __wt_flood=1048576 __wt_bytes __wt_pid
+  local __wt_since=$SECONDS __wt_seconds=5 __wt_limit=268435456 __wt_flood=1048576 __wt_bytes __wt_pid
   exec >/dev/null
   if ! builtin read -r -d '' -n 1 -t "$__wt_seconds" __wt_bytes; then
     ((SECONDS - __wt_since < __wt_seconds)) || __wt_cut=slow

@@ -104,6 +104,13 @@ func (p *process) send(format string, args ...any) { _, _ = fmt.Fprintf(p.comman
 
 // run returns no ending if the shell ended with the command.
 func (p *process) run(ctx context.Context, command string, save bool, timeout time.Duration) (end *ending, stopped bool) {
+	// The time that bash takes to start is not the script's.
+	select {
+	case <-p.ready:
+	case <-p.silent:
+	case <-ctx.Done():
+	case <-time.After(chore):
+	}
 	since, saves := proc.Now(), "''"
 	if save {
 		saves = "1"
