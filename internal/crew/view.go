@@ -81,10 +81,14 @@ func (r *Run) Exit() int {
 	return 2
 }
 
-// List gives the project's runs, those that wait for a person first and then the newest, and the errors of any that are damaged.
-func List(root string) (views []*View, problems []string) {
+// List gives the projects' runs, those that wait for a person first and then the newest, and the errors of any that are damaged.
+func List(roots ...string) (views []*View, problems []string) {
 	views = []*View{}
-	for _, f := range Folders(root) {
+	var folders []Folder
+	for _, root := range roots {
+		folders = append(folders, Folders(root)...)
+	}
+	for _, f := range folders {
 		if v, err := f.View(); err != nil {
 			problems = append(problems, err.Error())
 		} else {
