@@ -24,19 +24,23 @@ func acceptanceCommand(a *app) *cobra.Command {
 		GroupID: groupTesting,
 		Args:    cobra.MinimumNArgs(1),
 	}
-	junit := junitFlag(cmd)
+	junit, saveDurations := junitFlag(cmd), durationsFlag(a, cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) (err error) {
 		request.Scenarios = a.paths(args)
 		if request.Context, err = a.readContext(contextFile); err != nil {
 			return junit.after(nil, err)
 		}
 		report, err := call[*pipeline.Report](a, "acceptance", request)
+		if err == nil {
+			err = saveDurations()
+		}
 		return a.showReport(report, err, junit)
 	}
 	cmd.Flags().StringVar(&request.Phase, "phase", "all", "write, execute, review or all")
 	cmd.Flags().StringVar(&contextFile, "context", "", "a `FILE` of domain rules for the reviewer; it is screened")
 	cmd.Flags().StringArrayVar(&request.Assertions, "assert", nil, "add a check to one scenario, as `'STEP: ASSERTION'`")
 	cmd.Flags().IntVarP(&request.Jobs, "jobs", "j", 1, "how many scenarios to run at once")
+	cmd.Flags().StringVar(&request.Shard, "shard", "", "run only the part `I/N`, the same on every machine")
 	return cmd
 }
 

@@ -38,6 +38,7 @@ func ciBootstrapCommand(a *app) *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&in.Provider, "provider", "", "github-actions, gitlab, jenkins or buildkite (default: the one that the project uses)")
+	cmd.Flags().IntVar(&in.Shards, "shards", 1, "how many jobs share the scenarios")
 	cmd.Flags().BoolVar(&in.DryRun, "dry-run", false, "show the workflow, and write nothing")
 	return cmd
 }

@@ -18,7 +18,7 @@ func studioCommand(a *app) *cobra.Command {
 	}
 	cmd := &cobra.Command{
 		Use: "studio", Short: "Serve a local page that shows and steers crew runs, and shows the ledger", GroupID: groupLedger, Args: cobra.NoArgs,
-		Example: "  wicked-testing studio --port 7702",
+		Example: "  wicked-testing studio --port 8080",
 		RunE: func(*cobra.Command, []string) error {
 			root, err := a.root()
 			if err != nil {

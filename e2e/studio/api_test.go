@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"os/exec"
 	"strings"
 	"testing"
 	"time"
@@ -42,7 +43,10 @@ func open(p *testkit.Project, script func(fakeseat.Prompt) fakeseat.Act) *studio
 		_ = cmd.Process.Kill()
 		_ = cmd.Wait()
 		for _, f := range crew.Folders(p.Root) {
-			p.Run("crew", "cancel", f.ID())
+			// The test's context has ended, and with it p.Run.
+			cancel := exec.Command(cmd.Path, "crew", "cancel", f.ID())
+			cancel.Dir, cancel.Env = cmd.Dir, cmd.Env
+			_ = cancel.Run()
 			testkit.Eventually(p.T, "the driver to end", func() bool { return !f.Driven() })
 		}
 	})

@@ -7,11 +7,13 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/wicked-testing/wicked-testing/internal/diskfile"
 	"github.com/wicked-testing/wicked-testing/internal/fault"
 	"github.com/wicked-testing/wicked-testing/internal/grant"
+	"github.com/wicked-testing/wicked-testing/internal/shard"
 	"github.com/wicked-testing/wicked-testing/internal/version"
 )
 
@@ -54,6 +56,8 @@ type Grants struct {
 type Request struct {
 	Provider string
 	DryRun   bool
+	// Shards, if over 1, is how many jobs share the scenarios before the gate's job merges their runs.
+	Shards int
 }
 
 // Result has the Node package's keys.
@@ -74,8 +78,14 @@ func Write(g Grants, in Request) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	if in.Shards < 0 || in.Shards > shard.Max {
+		return nil, fault.Usage("there cannot be %d shards", in.Shards).WithFix("use 1 to %d", shard.Max)
+	}
+	if in.Shards > 1 {
+		p.template = "sharded-" + p.template
+	}
 	r := &Result{
-		Provider: p.name, TargetPath: p.target, SourceTemplate: "templates/" + p.template, Managed: true, DryRun: in.DryRun, Content: p.render(),
+		Provider: p.name, TargetPath: p.target, SourceTemplate: "templates/" + p.template, Managed: true, DryRun: in.DryRun, Content: p.render(in.Shards),
 		Next: p.next + " With no judge in CI, a scenario with prose criteria is PARTIAL and fails the job.",
 	}
 	old, err := g.Project.ReadText(p.target, maxWorkflow)
@@ -121,11 +131,17 @@ func read(name string) string {
 }
 
 // render puts each part in place of a line that ends in its {{name}}, behind what that line starts with.
-func (p provider) render() string {
+func (p provider) render(shards int) string {
+	numbers := make([]string, shards)
+	for i := range numbers {
+		numbers[i] = strconv.Itoa(i + 1)
+	}
 	parts := map[string]string{
 		"notice}}":  read("notice.txt"),
 		"install}}": strings.ReplaceAll(read("install.sh"), "{{package}}", mainPackage+"@v"+version.Number),
 		"gate}}":    read("gate.sh"),
+		"shard}}":   read("shard.sh"),
+		"merge}}":   read("merge.sh"),
 	}
 	var out strings.Builder
 	for line := range strings.Lines(read(p.template)) {
@@ -137,9 +153,10 @@ func (p provider) render() string {
 			out.WriteString(strings.TrimRight(lead+partLine, " \n") + "\n")
 		}
 	}
+	text := strings.NewReplacer("@COUNT@", strconv.Itoa(shards), "@WORDS@", strings.Join(numbers, " "), "@LIST@", strings.Join(numbers, ", ")).Replace(out.String())
 	if p.name == buildkite {
 		// Buildkite would expand the variables as it uploads the pipeline, before the shell has set them.
-		return strings.ReplaceAll(out.String(), "$", "$$")
+		return strings.ReplaceAll(text, "$", "$$")
 	}
-	return out.String()
+	return text
 }

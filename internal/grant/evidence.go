@@ -33,7 +33,7 @@ func (h ReadEvidence) Dir(runID string) (string, error) {
 	}
 	if !diskfile.IsDir(dir) {
 		return "", fault.New("ERR_RUN_NOT_FOUND", "there is no evidence of a run %q in %s", runID, h.scope.root).
-			WithFix("ask the oracle for recent_runs to see the ids")
+			WithFix("ask the oracle for recent_runs to see the ids; an old run's evidence may have been pruned")
 	}
 	_, _, err := diskfile.Inside(h.scope.root, dir)
 	return dir, err

@@ -13,7 +13,9 @@ import (
 	"github.com/wicked-testing/wicked-testing/internal/grant"
 	"github.com/wicked-testing/wicked-testing/internal/journal"
 	"github.com/wicked-testing/wicked-testing/internal/review"
+	"github.com/wicked-testing/wicked-testing/internal/shard"
 	"github.com/wicked-testing/wicked-testing/internal/textfile"
+	"github.com/wicked-testing/wicked-testing/internal/verdict"
 )
 
 // MaxContextBytes bounds context.md.
@@ -36,6 +38,7 @@ type Request struct {
 	Assertions []string `json:"assertions,omitempty" jsonschema_description:"Checks to add, each as: STEP: stdout CONTAINS \"ok\""`
 	Context    string   `json:"context,omitempty" jsonschema_description:"Domain rules for the reviewer. Past results or opinions make the run INCONCLUSIVE"`
 	Jobs       int      `json:"jobs,omitempty" jsonschema_description:"Scenarios at once, 1 to 64"`
+	Shard      string   `json:"shard,omitempty" jsonschema_description:"I/N"`
 }
 
 // Accept takes scenarios through the pipeline. If any does not compile, none runs.
@@ -46,6 +49,12 @@ func Accept(ctx context.Context, t Team, in Request) (*Report, error) {
 	drafts, err := t.drafts(ctx, in)
 	if err != nil {
 		return nil, err
+	}
+	if drafts, err = t.shardOf(ctx, drafts, in.Shard); err != nil {
+		return nil, err
+	}
+	if len(drafts) == 0 {
+		return &Report{Verdict: verdict.NotApplicable, Runs: []*Run{}, Next: "This shard has no scenario. Use fewer shards."}, nil
 	}
 	runs, failures := make([]*Run, len(drafts)), make([]error, len(drafts))
 	var workers errgroup.Group
@@ -100,6 +109,24 @@ func (t Team) drafts(ctx context.Context, in Request) ([]*Draft, error) {
 		drafts[i], failures[i] = Write(ctx, t.Executor.Writer, WriteRequest{file, in.Assertions})
 	}
 	return drafts, errors.Join(failures...)
+}
+
+// shardOf keeps the drafts of one shard, or all if none is named.
+func (t Team) shardOf(ctx context.Context, drafts []*Draft, name string) ([]*Draft, error) {
+	if name == "" {
+		return drafts, nil
+	}
+	part, err := shard.Parse(name)
+	if err != nil {
+		return nil, err
+	}
+	durations, err := shard.Durations(ctx, t.Executor.Project.Root())
+	var files []string
+	for _, d := range drafts {
+		files = append(files, d.Plan.ScenarioPath)
+	}
+	mine := part.Pick(files, durations)
+	return slices.DeleteFunc(drafts, func(d *Draft) bool { return !slices.Contains(mine, d.Plan.ScenarioPath) }), err
 }
 
 func (t Team) phase(ctx context.Context, d *Draft, in Request) (*Run, error) {

@@ -13,6 +13,7 @@ import (
 	"github.com/wicked-testing/wicked-testing/internal/crew/workflow"
 	"github.com/wicked-testing/wicked-testing/internal/fault"
 	"github.com/wicked-testing/wicked-testing/internal/git"
+	"github.com/wicked-testing/wicked-testing/internal/loopback"
 	"github.com/wicked-testing/wicked-testing/internal/textfile"
 	"github.com/wicked-testing/wicked-testing/internal/version"
 )
@@ -148,7 +149,7 @@ func (s *Studio) config(*http.Request) (any, error) {
 	return struct {
 		Port int    `json:"port"`
 		Host string `json:"host"`
-	}{s.Port(), host}, nil
+	}{s.Port(), loopback.Host}, nil
 }
 
 func (s *Studio) roster(*http.Request) (any, error) {

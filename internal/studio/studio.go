@@ -5,18 +5,13 @@ package studio
 import (
 	"context"
 	"crypto/rand"
-	"crypto/subtle"
 	"embed"
-	"errors"
 	"fmt"
 	"io/fs"
 	"net"
 	"net/http"
 	"os"
-	"strconv"
-	"strings"
 	"sync"
-	"time"
 
 	"github.com/wicked-testing/wicked-testing/internal/crew/seat"
 	"github.com/wicked-testing/wicked-testing/internal/fault"
@@ -27,7 +22,6 @@ import (
 const DefaultPort = 7701
 
 const (
-	host = "127.0.0.1"
 	// policy lets the page load only its own files, and makes the browser refuse any string that is set as markup.
 	policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 		"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
@@ -52,18 +46,15 @@ func Listen(root string, port int) (*Studio, error) {
 	if os.Getenv(seat.WorkerVariable) != "" {
 		return nil, fault.New("ERR_NEEDS_PERSON", "a crew's worker cannot open the studio")
 	}
-	if port < 0 || port > 65535 {
-		return nil, fault.Usage("there is no port %d", port).WithFix("use 1 to 65535, or 0 for any")
-	}
-	listener, err := net.Listen("tcp", net.JoinHostPort(host, strconv.Itoa(port)))
+	listener, err := loopback.Listen(port)
 	if err != nil {
-		return nil, fault.New("ERR_PORT_IN_USE", "%w", err).WithFix("choose another with --port")
+		return nil, err
 	}
 	return &Studio{listener: listener, token: rand.Text(), repos: []repo{repoAt(root)}}, nil
 }
 
 // Port is the one that it listens on.
-func (s *Studio) Port() int { return s.listener.Addr().(*net.TCPAddr).Port }
+func (s *Studio) Port() int { return loopback.Port(s.listener) }
 
 // Address is what a person opens. It holds the token.
 func (s *Studio) Address() string {
@@ -80,12 +71,7 @@ func (s *Studio) Serve(ctx context.Context) error {
 	mux.Handle("/", http.FileServerFS(files))
 	mux.Handle("/api/", s.withToken(s.api()))
 	mux.Handle("/ws", s.withToken(http.HandlerFunc(s.stream)))
-	server := &http.Server{Handler: s.guard(mux), ReadHeaderTimeout: 10 * time.Second, BaseContext: func(net.Listener) context.Context { return ctx }}
-	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
-	if err := server.Serve(s.listener); !errors.Is(err, http.ErrServerClosed) {
-		return err
-	}
-	return nil
+	return loopback.Serve(ctx, s.listener, s.guard(mux))
 }
 
 func (s *Studio) guard(next http.Handler) http.Handler {
@@ -106,15 +92,11 @@ func (s *Studio) guard(next http.Handler) http.Handler {
 
 func (s *Studio) withToken(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		scheme, given, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-		if !strings.EqualFold(scheme, "Bearer") {
-			given = ""
-		}
 		// A browser cannot put a header on a WebSocket.
-		if given == "" && r.URL.Path == "/ws" {
-			given = r.URL.Query().Get("token")
+		if given := r.URL.Query().Get("token"); given != "" && r.URL.Path == "/ws" && r.Header.Get("Authorization") == "" {
+			r.Header.Set("Authorization", "Bearer "+given)
 		}
-		if subtle.ConstantTimeCompare([]byte(given), []byte(s.token)) != 1 {
+		if !loopback.HasToken(r, s.token) {
 			w.Header().Set("WWW-Authenticate", "Bearer")
 			writeJSON(w, http.StatusUnauthorized, failure{Error: "this needs the token from the address that the studio printed, as a bearer token"})
 			return
