@@ -6,7 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/wicked-testing/wicked-testing/internal/specialist"
 	"github.com/wicked-testing/wicked-testing/internal/testkit"
+	"github.com/wicked-testing/wicked-testing/internal/testkit/mcptest"
 	"github.com/wicked-testing/wicked-testing/internal/testkit/specialisttest"
 	"github.com/wicked-testing/wicked-testing/internal/verdict"
 )
@@ -38,6 +40,12 @@ func TestQualityAuditor(t *testing.T) {
 
 	p.Write("test_cart.py", "from cart import total\n\ndef test_total():\n    assert total() == 1\n")
 	specialisttest.Want(p, verdict.Conditional, name, `{}`).Says(`0 P0, 0 P1 and 0 P2`)
+
+	var overMCP specialist.Result
+	mcptest.Connect(p).Call(&overMCP, "specialist", mcptest.Args{"name": name, "input": `{"target": "test_cart.py"}`})
+	if overMCP.Verdict != verdict.Conditional || overMCP.Checked != 1 {
+		t.Errorf("%+v", overMCP)
+	}
 
 	p.Write("junit.xml", `<testsuite><testcase name="a" time="0.1"/><testcase name="b" time="0.2"/><testcase name="c" time="9"/></testsuite>`)
 	contains(t, specialisttest.Want(p, verdict.Conditional, name, `{"junit": "junit.xml"}`).Finding("slow").Message, "c took 9s")

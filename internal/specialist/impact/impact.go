@@ -95,8 +95,8 @@ func judge(sealed *specialist.Sealed, _ input) (specialist.Assessment, error) {
 		})
 	}
 	a.Verdict = specialist.BySeverity(a.Findings)
-	a.Reason = fmt.Sprintf("%s bear on %d of %d test files and scenarios; %s reached by none",
-		textfile.Count(len(f.Changed), "changed file"), len(ranking), len(f.Candidates), textfile.Count(len(a.Findings), "source file"))
+	a.Reason = fmt.Sprintf("the change to %s bears on %d of %d test files and scenarios; it leaves %s unreached",
+		textfile.Count(len(f.Changed), "file"), len(ranking), len(f.Candidates), textfile.Count(len(a.Findings), "source file"))
 	if len(ranking) == 0 && a.Verdict == verdict.Pass {
 		a.Verdict, a.Code, a.Next = verdict.Conditional, "NO_IMPACT_FOUND", "No import or path ties these files to a test. Unless they are only documents, run everything."
 	}

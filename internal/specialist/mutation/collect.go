@@ -20,6 +20,7 @@ import (
 	"github.com/wicked-testing/wicked-testing/internal/lazyre"
 	"github.com/wicked-testing/wicked-testing/internal/lexer"
 	"github.com/wicked-testing/wicked-testing/internal/packages"
+	"github.com/wicked-testing/wicked-testing/internal/progress"
 	"github.com/wicked-testing/wicked-testing/internal/scratch"
 	"github.com/wicked-testing/wicked-testing/internal/specialist"
 	"github.com/wicked-testing/wicked-testing/internal/textfile"
@@ -153,6 +154,7 @@ func (t *trial) gremlins(ctx context.Context) error {
 	if planned = slices.DeleteFunc(planned, func(m mutant) bool { return m.status != pending }); len(planned) > maxMutants {
 		return tooMany(len(planned), busiest(planned))
 	}
+	progress.Report(ctx, "%d mutants to test, each with a run of its package's tests", len(planned))
 	c.Name, c.Args = "gremlins", append(args, "--output", t.run.Temp(reportFile))
 	if _, err := t.run.Exec(ctx, t.Execute, c); err != nil {
 		return err

@@ -38,6 +38,9 @@ func addGosec(report *sarif.Report, raw []byte, root string) {
 	slices.SortStableFunc(out.Issues, func(a, b gosecIssue) int { return sureness(a) - sureness(b) })
 	for _, issue := range out.Issues {
 		r := sarif.Result{Rule: issue.Rule, Severity: strings.ToLower(issue.Severity), Message: issue.Details, Path: sarif.Relative(issue.File, root)}
+		if issue.Rule == "G115" { // it fires on nearly every conversion between integers
+			r.Severity = "medium"
+		}
 		first, _, _ := strings.Cut(issue.Line, "-")
 		r.Line, _ = strconv.Atoi(first)
 		r.CWE, _ = strconv.Atoi(issue.CWE.ID)
