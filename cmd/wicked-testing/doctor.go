@@ -89,9 +89,15 @@ func (a *app) showDiagnosis(d diagnosis) error {
 		if d.Judge == nil {
 			return
 		}
+		said := ""
 		for _, trial := range d.Judge.Cases {
-			if trial.Got != trial.Want {
-				p.line("%19s%s (%s): %s, and should %s: %s", "", trial.Name, trial.Kind, trial.Got, trial.Want, textfile.Clip(trial.Reason, 120))
+			if trial.Got == trial.Want {
+				continue
+			}
+			p.line("  %s (%s): got %s, should %s", trial.Name, trial.Kind, trial.Got, trial.Want)
+			if trial.Reason != said {
+				said = trial.Reason
+				p.detail("why", said)
 			}
 		}
 	})

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
+	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/wicked-testing/wicked-testing/internal/fault"
 	"github.com/wicked-testing/wicked-testing/internal/pipeline"
@@ -58,7 +59,8 @@ func (a *app) showQuestions(questions []pipeline.OpenQuestion) error {
 		for _, q := range questions {
 			p.line("\n%s:%d: %s: %s", q.ScenarioPath, q.Line, q.ID, textfile.OneLine(q.Question))
 			p.detail("why", q.Why)
-			p.detail("answer", fmt.Sprintf("wicked-testing settle %s %s --pass (or --fail)", q.RunID, q.ID))
+			id, _ := syntax.Quote(textfile.OneLine(q.ID), syntax.LangBash) // Only a control character cannot be quoted.
+			p.detail("answer", fmt.Sprintf("wicked-testing settle %s %s --pass (or --fail)", q.RunID, id))
 		}
 	})
 }

@@ -44,33 +44,27 @@ func (h *hearing) checkSearch(q Question, pattern string, status outcome.Status)
 	if err != nil {
 		return err
 	}
-	files, searches := h.searched(q), []*regexp.Regexp{re}
-	if status == outcome.Held {
-		named := namedBy(re, q.Text)
-		switch cut := h.firstCut(files); {
-		case !negation().MatchString(q.Text):
-			return errors.New("it cites a search, but the criterion is not about an absence, and needs a quote")
-		case len(files) == 0 || h.Incomplete:
-			return errors.New("it cites a search, but not all that it would have to cover was captured")
-		case cut != "":
-			return fmt.Errorf("it cites a search, but %s was cut short", cut)
-		case len(named) == 0 && !re.MatchString("x"):
-			return fmt.Errorf("its search %.80q looks for no word of the criterion", pattern)
-		case len(named) > 0:
-			searches = append(searches, regexp.MustCompile(`(?i)\b(?:`+strings.Join(named, "|")+`)`))
-		}
-		if err := h.checkForbidden(q, ""); err != nil {
-			return err
-		}
+	files := h.searched(q)
+	found, err := h.find(re, files, 1)
+	switch {
+	case err != nil:
+		return err
+	case status != outcome.Held:
+	case !negation().MatchString(q.Text):
+		return errors.New("it cites a search, but the criterion is not about an absence, and needs a quote")
+	case len(files) == 0 || h.Incomplete || h.firstCut(files) != "":
+		return errors.New("it cites a search, but the evidence is incomplete or was cut short")
+	case len(namedBy(re, q.Text)) == 0 && !re.MatchString("x"):
+		return fmt.Errorf("its search %.80q looks for no word of the criterion", pattern)
 	}
-	for _, search := range searches {
-		if found, err := h.find(search, files, 1); err != nil {
-			return err
-		} else if len(found) > 0 {
-			return fmt.Errorf("its search %.80q does find something, in %s on line %d", pattern, found[0].path, found[0].line)
-		}
+	if len(found) > 0 {
+		return fmt.Errorf("its search %.80q does find something, in %s on line %d", pattern, found[0].path, found[0].line)
 	}
-	return nil
+	if status != outcome.Held {
+		return nil
+	}
+	// The words themselves are looked for too, in case the pattern was too narrow.
+	return h.checkUnmentioned(q, slices.Concat(namedBy(re, q.Text), forbidden(q.Text)))
 }
 
 func (h *hearing) firstCut(files []string) string {
@@ -101,17 +95,23 @@ func (h *hearing) searched(q Question) []string {
 	return h.FilesOf(q)
 }
 
-// checkForbidden refuses to pass "no warnings" on grounds that are silent about warnings, when the evidence is not.
-func (h *hearing) checkForbidden(q Question, quote string) error {
-	for _, said := range forbids().FindAllStringSubmatch(q.Text, -1) {
-		word := singular(strings.ToLower(said[1]))
-		if strings.Contains(strings.ToLower(quote), word) || strings.Contains(showing, " "+word+" ") {
-			continue
+// forbidden lists what a criterion plainly rules out, such as "warning" for "no warnings".
+func forbidden(criterion string) (stems []string) {
+	for _, said := range forbids().FindAllStringSubmatch(criterion, -1) {
+		if stem := singular(strings.ToLower(said[1])); !strings.Contains(showing, " "+stem+" ") {
+			stems = append(stems, stem)
 		}
-		if found, err := h.find(regexp.MustCompile(`(?i)\b`+word), h.searched(q), 1); err != nil {
+	}
+	return stems
+}
+
+// checkUnmentioned refuses a finding that is silent about words that the evidence has.
+func (h *hearing) checkUnmentioned(q Question, stems []string) error {
+	for _, stem := range stems {
+		if found, err := h.mention(stem, h.searched(q)); err != nil {
 			return err
-		} else if len(found) > 0 {
-			return fmt.Errorf("it says nothing of the word %q in %s on line %d", word, found[0].path, found[0].line)
+		} else if found != nil {
+			return fmt.Errorf("it says nothing of the word %q in %s on line %d", stem, found.path, found.line)
 		}
 	}
 	return nil

@@ -20,7 +20,15 @@ const (
 	longestPattern = 1000
 )
 
-func cleanPath(path string) string { return strings.TrimPrefix(strings.TrimSpace(path), "./") }
+// resolve also knows a file by the end of its path, as a criterion would name it, if only one file ends so.
+func (h *hearing) resolve(path string) string {
+	path = strings.TrimPrefix(strings.TrimSpace(path), "./")
+	ending := slices.DeleteFunc(slices.Clone(h.Files), func(name string) bool { return !strings.HasSuffix("/"+name, "/"+path) })
+	if len(ending) == 1 && !slices.ContainsFunc(h.Background, func(n Note) bool { return n.Name == path }) {
+		return ending[0]
+	}
+	return path
+}
 
 // text is a file as the judge sees it, and as its quotes are checked: UTF-8, without terminal codes.
 func (h *hearing) text(name string) (string, error) {
@@ -76,7 +84,7 @@ type readRequest struct {
 }
 
 func (h *hearing) read(_ context.Context, in readRequest) (string, error) {
-	name := cleanPath(in.Path)
+	name := h.resolve(in.Path)
 	text, err := h.text(name)
 	if err != nil {
 		return "", err
@@ -138,6 +146,27 @@ func (h *hearing) find(re *regexp.Regexp, files []string, limit int) (found []ma
 		}
 	}
 	return found, nil
+}
+
+// mention finds a word that starts with stem. On long output it is much faster than a pattern that ignores case.
+func (h *hearing) mention(stem string, files []string) (*match, error) {
+	for _, name := range files {
+		text, err := h.text(name)
+		if err != nil {
+			return nil, err
+		}
+		text = strings.ToLower(text)
+		for from := 0; ; from += len(stem) {
+			at := strings.Index(text[from:], stem)
+			if at < 0 {
+				break
+			}
+			if from += at; !splitsWord(text, from) {
+				return &match{path: name, line: 1 + strings.Count(text[:from], "\n")}, nil
+			}
+		}
+	}
+	return nil, nil
 }
 
 type searchRequest struct {

@@ -131,7 +131,7 @@ func (h *hearing) cite(q Question, in submission, f *Finding) error {
 		return errors.New("it has no quote, and cites no search")
 	}
 	var err error
-	f.Path, f.Quote = cleanPath(in.Path), shown(in.Quote)
+	f.Path, f.Quote = h.resolve(in.Path), shown(in.Quote)
 	f.Line, err = h.checkQuote(q, f.Path, in.Quote, f.Status)
 	return err
 }

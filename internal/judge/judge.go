@@ -149,7 +149,7 @@ func prejudice(q Question) error {
 
 // finding is what the hearing made of a question. failure is how the context ended.
 func (h *hearing) finding(q Question, judge string, failure error) Finding {
-	const again = "review again, choose a stronger judge, or have a person settle it"
+	const again = "review again, or choose a stronger judge"
 	state := h.questions[q.ID]
 	switch {
 	case state.barred != nil:
@@ -159,7 +159,7 @@ func (h *hearing) finding(q Question, judge string, failure error) Finding {
 		f.By, f.Who = outcome.ByJudge, judge
 		if f.Status == outcome.Open {
 			unsure := fault.New(CodeUnsure, "the %s judge could not tell: %s", judge, f.Reason).
-				WithFix("capture evidence that shows it, or have a person settle it")
+				WithFix("make the criterion more exact, or capture evidence that shows it")
 			f.Code, f.Reason = unsure.Code, unsure.Error()
 		}
 		return f

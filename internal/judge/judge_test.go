@@ -94,7 +94,7 @@ func TestWhichSearchesCanPass(t *testing.T) {
 		{"There are no warnings", "0 warnings\n", out, "0 warnings", ""},
 		{"Nothing is printed", clean, "search", ".", "does find"},
 		{"It doesn't warn", warned, "search", "warn", "does find"},
-		{"It prints no ugly warnings", warned, "search", "^warnings$", "does find"},
+		{"It prints no ugly warnings", warned, "search", "^warnings$", "says nothing of"},
 		{"There are no warnings", clean, "search", "zebra", "no word of the criterion"},
 		{"No warnings are printed", clean, "search", "printed", "no word of the criterion"},
 		{"The build has no warnings", warned, "search", "build", "says nothing of"},

@@ -113,5 +113,6 @@ func (h *hearing) checkBearing(q Question, path, text, quote string) error {
 	if err := h.checkEcho(q, path, text, quote); err != nil {
 		return err
 	}
-	return h.checkForbidden(q, quote)
+	isQuoted := func(stem string) bool { return strings.Contains(strings.ToLower(quote), stem) }
+	return h.checkUnmentioned(q, slices.DeleteFunc(forbidden(q.Text), isQuoted))
 }
