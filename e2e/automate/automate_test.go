@@ -107,11 +107,16 @@ var shapes = map[string]string{
 	"bad-code-too-early": step(1, "(exit 3)\n(exit 3)", "exit_code EQUALS 3"),
 	"bad-in-loop":        step(1, "for i in 1 2; do\n  ! test $i = 1\ndone"),
 	"bad-in-function":    step(1, "f() { false; true; }\nf"),
+	"bad-job":            step(1, "false &\nwait"),
+	"bad-nested-shell":   step(1, "bash -c 'false | cat; true'"),
+	"bad-left-of-chain":  step(1, "f() { false; true; }\ntrue && f && echo ok"),
+	"bad-stored-status":  step(1, "false\ncode=$?\necho \"$code\""),
+	"good-guards":        step(1, "n=0\n((n++))\nfor i in 1 2; do\n  grep -q x /dev/null && break\ndone\ntrue & wait"),
 	"bad-leftover":       step(1, "true", "file:left.txt EXISTS"),
 	"bad-timeout":        "timeout: 1\n---\n" + step(1, "sleep 600"),
 	"bad-variable":       "requires_env: [NOT_SET_ANYWHERE]\n---\n" + step(1, "true"),
 	"good-negation":      step(1, "! grep -q nothing shop # comment\n! false <<EOF\nx\nEOF\ntrue && true"),
-	"good-handled":       step(1, "false || true\nif false; then :; fi\nfalse\ncode=$?\nx=$(false) || true\nset +e\nfalse\ny=$(false)\ntrue"),
+	"good-handled":       step(1, "false || true\nif false; then :; fi\nfalse\ncode=$?\ntest $code = 1\nx=$(false) || true\nset +e\nfalse\ny=$(false)\ntrue"),
 	"good-printed":       step(1, "(exit 4)\necho \"exit: $?\"", `stdout EQUALS "exit: 4"`),
 	"good-readers":       step(1, "yes | head -1\nseq 100000 | grep -q 1\n[ -z \"$(grep nothing shop)\" ]"),
 	"good-trap":          step(1, "f=$WT_TMP/f; touch $f\ntrap 'rm $f' EXIT") + step(2, "test -f $f"),
@@ -213,7 +218,7 @@ func TestWhatATestCannotCheckIsNeverAPass(t *testing.T) {
 	if report := generate(p, verdict.Partial, "scenarios/prose.md"); len(report.Tests[0].Unchecked) != 1 {
 		t.Errorf("got %+v", report.Tests[0])
 	}
-	p.Write("scenarios/skips.md", scenario("skips", step(1, "echo SKIP: no tool")))
+	p.Write("scenarios/skips.md", scenario("skips", step(1, "exit 0\nfalse")))
 	generate(p, verdict.Partial, "scenarios/skips.md")
 	p.Write("scenarios/fails.md", scenario("fails", step(1, "echo SKIP: no tool"), step(2, "false")))
 	generate(p, verdict.Fail, "scenarios/fails.md")

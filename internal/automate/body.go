@@ -44,6 +44,9 @@ func (b *body) write() error {
 	for _, name := range slices.Backward(b.plan.RequiresEnv) {
 		setup.Blocks = append([]plan.Block{{Code: "printenv " + shellQuote(name) + " >/dev/null"}}, setup.Blocks...)
 	}
+	for _, tool := range b.plan.RequiredTools {
+		setup.Blocks = append(setup.Blocks, plan.Block{Code: "type " + shellQuote(tool) + " >/dev/null"})
+	}
 	for _, step := range append([]plan.Step{setup}, b.plan.Steps...) {
 		if len(step.Blocks) == 0 {
 			continue
@@ -58,7 +61,7 @@ func (b *body) write() error {
 func shellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
 func (b *body) step(step plan.Step) error {
-	script, err := harden(step)
+	script, err := harden(b.plan, step)
 	if err != nil {
 		return err
 	}

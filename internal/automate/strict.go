@@ -2,13 +2,15 @@ package automate
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
-	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/wicked-testing/wicked-testing/internal/lazyre"
 	"github.com/wicked-testing/wicked-testing/internal/plan"
 )
 
@@ -17,8 +19,14 @@ import (
 type hardener struct {
 	// checksOutput makes printing $? a way to handle it.
 	checksOutput bool
-	insertions   []insertion
+	// script is the step's code, and everything the whole scenario's.
+	script, everything string
+	insertions         []insertion
+	functionBody       syntax.Command
+	refusal            error
 }
+
+var printingLine = lazyre.New(`^\s*(echo|printf)\b[^;&|]*$`)
 
 type insertion struct {
 	at   uint
@@ -33,14 +41,21 @@ func join(blocks []plan.Block) string {
 	return script.String()
 }
 
-func harden(step plan.Step) (string, error) {
+func parse(script string) (*syntax.File, error) {
+	return syntax.NewParser(syntax.Variant(syntax.LangBash)).Parse(strings.NewReader(script), "")
+}
+
+func harden(p *plan.Plan, step plan.Step) (string, error) {
 	script := join(step.Blocks)
-	file, err := syntax.NewParser(syntax.Variant(syntax.LangBash)).Parse(strings.NewReader(script), "")
+	file, err := parse(script)
 	if err != nil {
 		return "", err
 	}
-	h := &hardener{checksOutput: step.ChecksOutput()}
-	if len(file.Stmts) > 0 && expectsFailure(step) {
+	h := &hardener{checksOutput: step.ChecksOutput(), script: script, everything: join(p.Setup)}
+	for _, other := range p.Steps {
+		h.everything += join(other.Blocks)
+	}
+	if len(file.Stmts) > 0 && (expectsFailure(step) || mayLeaveEarly(file)) {
 		h.markLast(file.Stmts)
 	}
 	syntax.Walk(file, h.visit)
@@ -48,7 +63,7 @@ func harden(step plan.Step) (string, error) {
 	for _, in := range slices.Backward(h.insertions) {
 		script = script[:in.at] + in.text + script[in.at:]
 	}
-	return script, nil
+	return script, h.refusal
 }
 
 func expectsFailure(step plan.Step) bool {
@@ -74,8 +89,12 @@ func (h *hardener) visit(node syntax.Node) bool {
 	switch node := node.(type) {
 	case *syntax.File:
 		h.list(node.Stmts, true)
+	case *syntax.FuncDecl:
+		h.functionBody = node.Body.Cmd
+	case *syntax.WordIter:
+		h.searchesMayFindNothing(node)
 	case *syntax.Block:
-		h.list(node.Stmts, true)
+		h.list(node.Stmts, h.functionBody != syntax.Command(node))
 	case *syntax.Subshell:
 		h.list(node.Stmts, true)
 	case *syntax.IfClause:
@@ -96,12 +115,17 @@ func (h *hardener) visit(node syntax.Node) bool {
 	return true
 }
 
-// list hardens statements. In a loop or a branch, `[ test ] && action` is a condition and not a check.
-func (h *hardener) list(stmts []*syntax.Stmt, testsAreChecks bool) {
+// list hardens statements. At the top, every `a && b` is a check.
+func (h *hardener) list(stmts []*syntax.Stmt, top bool) {
 	for i, stmt := range stmts {
 		chain, _ := stmt.Cmd.(*syntax.BinaryCmd)
 		switch {
 		case stmt.Background:
+			if strings.Contains(h.script, "wait") {
+				h.insertions = append(h.insertions, insertion{stmt.Semicolon.Offset() + 1, ` wt_jobs+=" $!"; `})
+			}
+		case isCounter(stmt):
+			h.insert(end(stmt), " || :")
 		case i+1 < len(stmts) && h.readsStatus(stmts[i+1]):
 			h.insert(end(stmt), " && :")
 		case stmt.Negated:
@@ -110,21 +134,26 @@ func (h *hardener) list(stmts []*syntax.Stmt, testsAreChecks bool) {
 				kinds += map[bool]string{true: "g", false: "x"}[isSearch(stage)]
 			}
 			h.insert(end(stmt), `; wt_refuted %s "${PIPESTATUS[@]}"`, kinds)
-		case chain != nil && (chain.Op == syntax.AndStmt || chain.Y.Negated) && (testsAreChecks || !isTest(chain.X)):
+		case chain != nil && (chain.Op == syntax.AndStmt || chain.Y.Negated) && (top || !isGuard(chain)):
+			h.splitChain(chain)
 			h.insert(end(stmt), "; wt_check")
 		}
 	}
 }
 
+func (h *hardener) searchesMayFindNothing(within syntax.Node) {
+	syntax.Walk(within, func(node syntax.Node) bool {
+		substitution, ok := node.(*syntax.CmdSubst)
+		if ok && !substitution.Backquotes {
+			h.mayFindNothing(substitution.Stmts)
+		}
+		return !ok
+	})
+}
+
 func (h *hardener) statement(stmt *syntax.Stmt) {
-	if isTest(stmt) {
-		syntax.Walk(stmt.Cmd, func(node syntax.Node) bool {
-			substitution, ok := node.(*syntax.CmdSubst)
-			if ok && !substitution.Backquotes {
-				h.mayFindNothing(substitution.Stmts)
-			}
-			return !ok
-		})
+	if h.nested(stmt); isTest(stmt) {
+		h.searchesMayFindNothing(stmt.Cmd)
 	}
 	pipe, _ := stmt.Cmd.(*syntax.BinaryCmd)
 	if pipe == nil || !isPipe(pipe) {
@@ -158,51 +187,66 @@ func (h *hardener) readsStatus(stmt *syntax.Stmt) (reads bool) {
 		}
 		return true
 	})
-	return reads && (h.checksOutput || name(stmt) != "echo" && name(stmt) != "printf")
+	return reads && (h.checksOutput || name(stmt) != "echo" && name(stmt) != "printf" && !h.onlyPrinted(stmt))
 }
 
-// end is where a statement's own line ends, before any here-document's body.
-func end(stmt *syntax.Stmt) (at syntax.Pos) {
-	if chain, ok := stmt.Cmd.(*syntax.BinaryCmd); ok {
-		at = end(chain.Y)
-	} else if stmt.Cmd != nil {
-		at = stmt.Cmd.End()
+// onlyPrinted reports whether a statement stores $? in a variable that the scenario does no more than print.
+func (h *hardener) onlyPrinted(stmt *syntax.Stmt) bool {
+	call, ok := stmt.Cmd.(*syntax.CallExpr)
+	if !ok || len(call.Args) > 0 || len(call.Assigns) != 1 {
+		return false
 	}
-	for _, redirect := range stmt.Redirs {
-		if redirect.Word.End().Offset() > at.Offset() {
-			at = redirect.Word.End()
-		}
-	}
-	return at
-}
-
-func isPipe(cmd *syntax.BinaryCmd) bool { return cmd.Op == syntax.Pipe || cmd.Op == syntax.PipeAll }
-
-func stages(stmt *syntax.Stmt) []*syntax.Stmt {
-	if pipe, ok := stmt.Cmd.(*syntax.BinaryCmd); ok && isPipe(pipe) {
-		return append(stages(pipe.X), stages(pipe.Y)...)
-	}
-	return []*syntax.Stmt{stmt}
-}
-
-func name(stmt *syntax.Stmt) string {
-	if call, ok := stmt.Cmd.(*syntax.CallExpr); ok && len(call.Args) > 0 {
-		return path.Base(call.Args[0].Lit())
-	}
-	return ""
-}
-
-func isSearch(stmt *syntax.Stmt) bool {
-	return slices.Contains([]string{"grep", "egrep", "fgrep", "rg"}, name(stmt))
-}
-
-func stopsEarly(search *syntax.Stmt) bool {
-	return slices.ContainsFunc(search.Cmd.(*syntax.CallExpr).Args, func(arg *syntax.Word) bool {
-		return strings.HasPrefix(arg.Lit(), "-") && strings.ContainsAny(arg.Lit(), "qml")
+	use := regexp.MustCompile(`(\$\{?|\(\(.*\b)` + regexp.QuoteMeta(call.Assigns[0].Name.Value) + `\b`)
+	return !slices.ContainsFunc(strings.Split(h.everything, "\n"), func(line string) bool {
+		return use.MatchString(line) && !printingLine().MatchString(line)
 	})
 }
 
-func isTest(stmt *syntax.Stmt) bool {
-	_, isClause := stmt.Cmd.(*syntax.TestClause)
-	return isClause || name(stmt) == "[" || name(stmt) == "test"
+// splitChain makes `f && b` into `f; wt_check && b`, since set -e is off inside whatever stands left of &&.
+func (h *hardener) splitChain(chain *syntax.BinaryCmd) {
+	if chain.Op != syntax.AndStmt {
+		return
+	}
+	left := chain.X
+	if inner, ok := left.Cmd.(*syntax.BinaryCmd); ok && inner.Op == syntax.AndStmt {
+		h.splitChain(inner)
+		left = inner.Y
+	}
+	_, isCall := left.Cmd.(*syntax.CallExpr)
+	called := regexp.QuoteMeta(name(left))
+	isFunction := called != "" && regexp.MustCompile(`\b`+called+`\s*\(\)|\bfunction\s+`+called+`\b`).MatchString(h.everything)
+	if _, isChain := left.Cmd.(*syntax.BinaryCmd); !left.Negated && (isFunction || !isCall && !isChain && !isTest(left)) {
+		h.insert(end(left), "; wt_check")
+	}
+}
+
+// nested makes the code of `bash -c` and its like strict. Code that would need our helpers is refused, since they cannot go inside quotes.
+func (h *hardener) nested(stmt *syntax.Stmt) {
+	options := map[string]string{"bash": " -eo pipefail", "sh": " -e", "eval": ""}
+	option, runsCode := options[name(stmt)]
+	if !runsCode {
+		return
+	}
+	args := stmt.Cmd.(*syntax.CallExpr).Args
+	var code string
+	if at := slices.IndexFunc(args, func(arg *syntax.Word) bool { return arg.Lit() == "-c" || arg.Lit() == "eval" }); at >= 0 && at+1 < len(args) {
+		code = strings.Trim(h.text(args[at+1]), `"'`)
+	} else if len(args) == 1 && len(stmt.Redirs) > 0 && stmt.Redirs[0].Hdoc != nil {
+		code = h.text(stmt.Redirs[0].Hdoc)
+	} else {
+		return
+	}
+	h.insert(args[0].End(), "%s", option)
+	inner := &hardener{script: code, everything: h.everything, checksOutput: h.checksOutput}
+	if file, err := parse(code); err == nil && len(file.Stmts) > 0 && name(stmt) != "sh" {
+		syntax.Walk(file, inner.visit)
+		last := end(file.Stmts[len(file.Stmts)-1]).Offset()
+		if inner.refusal != nil || slices.ContainsFunc(inner.insertions, func(in insertion) bool { return in.at < last && !strings.HasPrefix(in.text, " -e") }) {
+			h.refusal = errors.New("a test cannot hold the code inside " + name(stmt) + " to the scenario's rules; write it in the step itself")
+		}
+	}
+}
+
+func (h *hardener) text(word *syntax.Word) string {
+	return h.script[word.Pos().Offset():min(word.End().Offset(), uint(len(h.script)))]
 }

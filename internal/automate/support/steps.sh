@@ -24,7 +24,14 @@ case $wt_action in
     { wait "$step"; code=$?; kill -KILL -- "-$watchdog"; wait "$watchdog"; } 2>/dev/null
     if kill -0 -- "-$step" 2>/dev/null; then echo "$step" >>"$wt_dir/groups"; fi
     printf %s "$code" >"$wt_base.code"
-    if [ "$code" = 0 ] && skip=$(grep -ahE '^[[:space:]]*SKIP:' "$wt_base.stdout" "$wt_base.stderr"); then wt_name=skipped; fi
+    early= skip=
+    if grep -q 'wt_last &&' "$wt_base.sh" && [ ! -e "$wt_base.last" ]; then early="exit code $code came before the step's last command"; fi
+    if [ "$code" = 0 ]; then
+      skip=$(grep -ahE '^[[:space:]]*SKIP:' "$wt_base.stdout" "$wt_base.stderr") || skip=$early
+    elif [ -n "$early" ]; then
+      echo "$early" >"$wt_base.fault"
+    fi
+    [ -z "$skip" ] || wt_name=skipped
     [ -z "${WT_STEPS_LOG-}" ] || echo "$wt_name" >>"$WT_STEPS_LOG"
     [ ! -e "$wt_base.late" ] || wt_stop 1 "it timed out after $wt_seconds s"
     [ ! -s "$wt_base.fault" ] || wt_stop 1 "$(cat "$wt_base.fault" "$wt_base.stderr")"
@@ -74,8 +81,18 @@ wt_or_nothing() { [[ " $*" =~ ^(\ 0)*\ 1$ ]]; }
 wt_reader() { local status=0; "$@" || status=$?; head -c 16777216 >/dev/null; return "$status"; }
 wt_writer() { local status=0; "$@" || status=$?; [ "$status" = 141 ] || return "$status"; }
 
-# Comes before the last command of a step that is expected to fail: no earlier one may.
+# Comes before the last command of a step that must not end before it.
 wt_last() { local status=$?; : >"$wt_base.last"; return "$status"; }
+
+# Without arguments the builtin would hide that a job failed. One that was told to stop has not.
+wait() {
+  local job result=0
+  if (($#)); then builtin wait "$@" || return; return; fi
+  for job in ${wt_jobs-}; do builtin wait "$job" 2>/dev/null || case $? in 129 | 130 | 143) ;; *) result=$? ;; esac; done
+  wt_jobs=
+  builtin wait
+  return "$result"
+}
 
 # An EXIT trap waits for `close`.
 trap() {
@@ -91,11 +108,7 @@ wt_exit() {
   local wt_status=$? wt_variable IFS=$' \t\n'
   set +eu
   builtin trap - ERR
-  if ((wt_status == 0)); then
-    [ ! -e "$wt_base.hidden" ] || cp "$wt_base.hidden" "$wt_base.fault"
-  elif grep -q 'wt_last &&' "$wt_base.sh" && [ ! -e "$wt_base.last" ]; then
-    echo "exit code $wt_status came before the step's last command" >"$wt_base.fault"
-  fi
+  if ((wt_status == 0)) && [ -e "$wt_base.hidden" ]; then cp "$wt_base.hidden" "$wt_base.fault"; fi
   {
     for wt_variable in $(compgen -v); do
       case $wt_variable in
