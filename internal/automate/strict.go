@@ -128,6 +128,8 @@ func (h *hardener) list(stmts []*syntax.Stmt, top bool) {
 			h.insert(end(stmt), " || :")
 		case i+1 < len(stmts) && h.readsStatus(stmts[i+1]):
 			h.insert(end(stmt), " && :")
+		case isRetryLoop(stmt):
+			h.insert(end(stmt), "; wt_check")
 		case stmt.Negated:
 			var kinds string
 			for _, stage := range stages(stmt) {
