@@ -16,7 +16,7 @@ export function gateCard(route, run, gate) {
   attempt(async () => {
     /** @type {{diff: string}} */
     const { diff } = await api(`${route}/diff`);
-    fill(change, diff ? [h("h3", {}, "The change"), pre(diff.split("\n").slice(0, 3000).map(diffLine))] : quiet("No file has changed yet."));
+    fill(change, diff ? [h("h3", {}, "The change"), diffBlock(diff)] : quiet("No file has changed yet."));
   });
 
   return h("section", { class: "card asks" },
@@ -31,8 +31,17 @@ export function gateCard(route, run, gate) {
       button(tried ? "Try the unit again" : "Approve", () => answer("approve"), gate.kind === "denied" ? undefined : "primary"),
       gate.about_ord > 0 && button("Send back", () => answer("request_changes"), gate.kind === "denied" ? "primary" : undefined),
       button("Reject", () => confirm("Rejection is final. End this run?") && answer("reject"), "bad"),
-      h("span", { class: "grow" }),
+      h("span", { class: "gap" }),
       run.session.unit_ix < run.units.length && reassignControl(route, run)));
+}
+
+const DIFF_LINES = 3000;
+
+/** @param {string} diff */
+function diffBlock(diff) {
+  const lines = diff.trimEnd().split("\n");
+  const rest = lines.length - DIFF_LINES;
+  return [pre(lines.slice(0, DIFF_LINES).map(diffLine)), rest > 0 && quiet(`${rest} more lines are on the run's branch.`)];
 }
 
 /** @param {string} line */
@@ -45,7 +54,7 @@ function diffLine(line) {
 export function reassignControl(route, { session, units }) {
   const keys = session.clis.filter((seat) => seat.unavailable !== "not installed").map((seat) => seat.key);
   const seat = select([["", "A new vote"], ...keys.map((key) => /** @type {[string, string]} */ ([key, key]))]);
-  return [field(`Seat for ${units[session.unit_ix].phase.id}`, seat), button("Reassign", () => api(`${route}/reassign`, { cli: seat.value }))];
+  return [field(`Seat for unit ${units[session.unit_ix].ord}`, seat), button("Reassign", () => api(`${route}/reassign`, { cli: seat.value }))];
 }
 
 /** @type {(route: string, question: NonNullable<Run["elicitation"]>) => HTMLElement} */
