@@ -23,6 +23,7 @@ const (
 	ActionScenarios       = "scenarios"
 	ActionShowScenario    = "show_scenario"
 	ActionArchiveScenario = "archive_scenario"
+	ActionImport          = "import"
 )
 
 const defaultPage = 100
@@ -36,16 +37,18 @@ type Grants struct {
 
 // Request is one action with its arguments.
 type Request struct {
-	Action   string `json:"action" jsonschema:"enum=stats,enum=report,enum=tasks,enum=create_task,enum=update_task,enum=scenarios,enum=show_scenario,enum=archive_scenario,enum=rebuild_index"`
-	Project  string `json:"project,omitempty"`
-	Scenario string `json:"scenario,omitempty"`
-	TaskID   string `json:"task_id,omitempty"`
-	Title    string `json:"title,omitempty"`
-	Body     string `json:"body,omitempty"`
-	Status   string `json:"status,omitempty"`
-	Since    string `json:"since,omitempty"`
-	Limit    int    `json:"limit,omitempty"`
-	Offset   int    `json:"offset,omitempty"`
+	Action   string   `json:"action" jsonschema:"enum=stats,enum=report,enum=tasks,enum=create_task,enum=update_task,enum=scenarios,enum=show_scenario,enum=archive_scenario,enum=rebuild_index,enum=import"`
+	Project  string   `json:"project,omitempty"`
+	Scenario string   `json:"scenario,omitempty"`
+	TaskID   string   `json:"task_id,omitempty"`
+	Title    string   `json:"title,omitempty"`
+	Body     string   `json:"body,omitempty"`
+	Status   string   `json:"status,omitempty"`
+	Since    string   `json:"since,omitempty"`
+	Limit    int      `json:"limit,omitempty"`
+	Offset   int      `json:"offset,omitempty"`
+	Reports  []string `json:"reports,omitempty"`
+	Commit   string   `json:"commit,omitempty"`
 }
 
 // Do carries out an action.
@@ -69,6 +72,8 @@ func Do(ctx context.Context, g Grants, in Request) (any, error) {
 		return showScenario(g, in)
 	case ActionArchiveScenario:
 		return archiveScenario(g, in)
+	case ActionImport:
+		return importFromProject(g, in)
 	case ActionTasks:
 		return listTasks(ctx, g, in)
 	case ActionCreateTask:
