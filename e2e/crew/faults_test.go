@@ -117,7 +117,7 @@ func (r rig) background(args ...string) *exec.Cmd {
 }
 
 func TestReassigningAndCancellingEndTheAttemptUnderWay(t *testing.T) {
-	r := newRig(t, except("u1", act{Shell: "echo x >half", Hang: true}, act{Hang: true}), "ann", "bob", "cyd")
+	r := newRig(t, except("u1", act{Shell: "echo x >half", Hang: true}, act{Hang: true}, act{Hang: true}), "ann", "bob", "cyd")
 	driver := r.background("start", "--session", "r", "--problem", "Greet", "--no-council")
 	testkit.Eventually(t, "half the work", func() bool { return diskfile.Exists(r.Path("wicked-worktrees/r/half")) })
 	holds(t, r.RunJSON(nil, "crew", "resume").Error, "another process is driving")
@@ -125,6 +125,8 @@ func TestReassigningAndCancellingEndTheAttemptUnderWay(t *testing.T) {
 	testkit.Eventually(t, "the second attempt", func() bool { return len(r.Prompts("u1")) == 2 })
 	equal(t, "its seat", r.Prompts("u1")[1].Seat, "cyd")
 	equal(t, "that half the work is left", diskfile.Exists(r.Path("wicked-worktrees/r/half")), false)
+	r.want(crew.Executing, "reassign")
+	testkit.Eventually(t, "the attempt that was routed again", func() bool { return len(r.Prompts("u1")) == 3 })
 	r.want(crew.Cancelled, "cancel")
 	_ = driver.Wait()
 	equal(t, "the driver's exit code", driver.ProcessState.ExitCode(), 1)

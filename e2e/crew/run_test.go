@@ -77,6 +77,14 @@ func TestTheGateDecidesATestPhaseWhateverTheWorkerSays(t *testing.T) {
 	holds(t, r.Prompts("fix")[1].Text, "scenarios/greet.md", "bye")
 }
 
+func TestAWorkerMayTestItsOwnWorkAndThatCountsForNothing(t *testing.T) {
+	own := build + testkit.Binary(t) + " acceptance scenarios"
+	r := newRig(t, except("fix", act{Shell: own}), "ann", "bob")
+	r.start(crew.Completed, "--workflow", "bug")
+	holds(t, *r.export().Units[2].Transcript, "PASS")
+	holds(t, r.Run("gate", "--root", "wicked-worktrees/r", "--json").Stdout, "passed on try 1")
+}
+
 func TestWhatAReviewerCannotGetAwayWith(t *testing.T) {
 	for name, c := range map[string]struct {
 		review act

@@ -1,6 +1,7 @@
 package crew
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -54,8 +55,11 @@ func (d *driver) dispatch(ctx context.Context) error {
 }
 
 func doer(u *Unit) string {
-	if u.Seat != "" {
+	switch {
+	case u.Seat != "":
 		return u.Seat
+	case u.Routing == nil:
+		return "no seat yet"
 	}
 	return map[string]string{byTool: "its program", byJudge: "the isolated judge", byGate: "the gate"}[u.Routing.Method]
 }
@@ -143,7 +147,7 @@ func (d *driver) runUnit(ctx context.Context, u *Unit, output io.Writer, masker 
 	defer notices.close()
 	request := seat.Request{Blocks: blocks, Timeout: timeout, MayAct: true, Output: output, Notify: notices.add}
 	if d.run.attended() {
-		request.Ask = d.Folder.askPerson
+		request.Ask = d.askPerson
 	}
 	// A process for each attempt: nothing that a creator started is left to touch the work under review.
 	worker := &seat.Worker{Seat: *d.run.seat(u.Seat), Place: place}
@@ -255,7 +259,7 @@ func (d *driver) inspect(ctx context.Context, u *Unit) (escape string, err error
 	} else if turned {
 		escape = "the work tree's .git was changed"
 	}
-	after, err := checkout.commit(ctx, a.Before, fmt.Sprintf("%s: %s\n\nBy %s, in crew run %s.", u.Phase.ID, textfile.Clip(textfile.OneLine(d.run.Session.Problem), 60), doer(u), d.id))
+	after, err := checkout.commit(ctx, a.Before, fmt.Sprintf("%s: %s\n\nBy %s, in crew run %s.", u.Phase.ID, textfile.Clip(textfile.OneLine(d.run.Session.Problem), 60), cmp.Or(a.Seat, doer(u)), d.id))
 	if err != nil {
 		return "", err
 	}
