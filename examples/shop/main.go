@@ -15,7 +15,7 @@ import (
 )
 
 const usage = `usage: shop add ITEM QUANTITY | total | export FILE | serve PORT | get URL
-Orders are kept in the file that SHOP_DB names.`
+(orders are kept in the file that SHOP_DB names)`
 
 // errRefused marks a request that the shop turns down. It exits 2, and any other error 1.
 var errRefused = errors.New("refused")

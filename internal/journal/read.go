@@ -158,7 +158,9 @@ func (h *History) lost(chain string, from, to int64) {
 }
 
 func (h *History) problem(format string, args ...any) {
-	h.Problems = append(h.Problems, Problem{ID: digest.Bytes(fmt.Append(nil, args)), Message: fmt.Sprintf(format, args...)})
+	// The id leaves out the wording, so that an acceptance outlives a change to it.
+	id := digest.Bytes(fmt.Appendf(nil, "%v", slices.Clone(args)))
+	h.Problems = append(h.Problems, Problem{ID: id, Message: fmt.Sprintf(format, args...)})
 }
 
 func (h *History) dropAccepted() error {

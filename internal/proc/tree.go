@@ -22,7 +22,7 @@ type Tree struct {
 	cmd    *exec.Cmd
 	marker string
 	born   Moment
-	group  group
+	group  group //nolint:unused // Only Windows keeps state in it.
 	done   chan struct{}
 	kill   sync.Once
 	// orphans is guarded by live.

@@ -12,7 +12,7 @@ import (
 )
 
 // group needs no state here: a session has its leader's id.
-type group struct{}
+type group struct{} //nolint:unused // Tree has a field of it for Windows.
 
 // watchdogScript keeps a list of trees from its input. The input ends when we do, however we die.
 const watchdogScript = `trees=' '

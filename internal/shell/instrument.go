@@ -153,7 +153,7 @@ func (in *instrumenter) checked(stmt *syntax.Stmt, at place, end uint) {
 		in.insert(end, "%s", answer(stmt, at))
 	case onlyCounts(stmt):
 		in.insert(end, " || :")
-	case isAndList(stmt) && !(at.nested && isGuard(stmt)) || escapesOldErrexit(stmt):
+	case isAndList(stmt) && (!at.nested || !isGuard(stmt)) || escapesOldErrexit(stmt):
 		in.insert(end, "; %s", quiet(`__wt_check "$_"`))
 	}
 	if in.answersForSubstitution(first, at.owner) {

@@ -82,7 +82,7 @@ func (s *side) addSupport(src *source, tests []*testCase) {
 	tests = slices.DeleteFunc(slices.Clone(tests), func(c *testCase) bool { return c.source != src })
 	for n := range src.Functions {
 		fn := &src.Functions[n]
-		if fn.Name == codefacts.Anonymous || slices.ContainsFunc(tests, func(c *testCase) bool { return c.Test.Span.Holds(fn.Span.Start) }) {
+		if fn.Name == codefacts.Anonymous || slices.ContainsFunc(tests, func(c *testCase) bool { return c.Span.Holds(fn.Span.Start) }) {
 			continue
 		}
 		s.helpers[fn.Name] = append(s.helpers[fn.Name], helper{src, fn})
@@ -128,7 +128,7 @@ func (c *testCase) collect() {
 	c.addOuterTables()
 	if strings.HasPrefix(c.Name, "Example") && c.Language == lexer.Go {
 		output := claim{form: "output", operands: []operand{valueOperand(c.ExampleOutput(c.Body))}}
-		c.checks = append(c.checks, &check{claim: output, at: body.with(c.Test.Span), owner: c})
+		c.checks = append(c.checks, &check{claim: output, at: body.with(c.Span), owner: c})
 	}
 }
 

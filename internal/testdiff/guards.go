@@ -78,7 +78,7 @@ func (o obstacle) onNewColumn(old *testCase) bool {
 		switch {
 		case e.At(i).Kind == lexer.Punct, oneOf(word, "nil", "undefined", `"`, "0", "not", "is", "len"):
 		case e.IsMember(i), e.isRow(i) && !oneOf(word, "t", "self"):
-			fresh = fresh || !e.IsMember(i+2) && !old.Mentions(old.Test.Span, word)
+			fresh = fresh || !e.IsMember(i+2) && !old.Mentions(old.Span, word)
 		default:
 			return false
 		}

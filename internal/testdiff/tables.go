@@ -53,7 +53,7 @@ func (c *testCase) addLoops(e expr, i int) {
 func (c *testCase) addOuterTables() {
 	e := expr{source: c.source}
 	if c.Language == lexer.Python {
-		calls := c.CallsIn(lexer.Span{Start: c.Test.Span.Start, End: c.Body.Start})
+		calls := c.CallsIn(lexer.Span{Start: c.Span.Start, End: c.Body.Start})
 		if class := c.TypeAt(c.Body.Start); class != nil {
 			calls = slices.Concat(calls, c.CallsIn(c.Lead(class.At)))
 		}
@@ -195,7 +195,7 @@ func (r *row) admits(extra cell, now *row) bool {
 	if extra.key == "" {
 		return !steers && !slices.ContainsFunc(now.owner.rows, func(other *row) bool { return len(other.cells) == len(r.cells) })
 	}
-	return !steers && !skipKey().MatchString(extra.key) && !r.owner.Mentions(r.owner.Test.Span, extra.key) && !r.owner.hasColumn(extra.key)
+	return !steers && !skipKey().MatchString(extra.key) && !r.owner.Mentions(r.owner.Span, extra.key) && !r.owner.hasColumn(extra.key)
 }
 
 func (c *testCase) hasColumn(key string) bool {

@@ -177,7 +177,7 @@ func (d *differ) report(old *testCase) {
 	now := old.partner
 	if now == nil && !old.support {
 		if now = d.renamed(old); now == nil {
-			whole := expr{source: old.source, Span: old.Test.Span}
+			whole := expr{source: old.source, Span: old.Span}
 			d.add(Deleted, old, whole, whole.text(), "", fmt.Sprintf("the test %s is gone, or no runner would find it", quote(old.Name)))
 		}
 	}
@@ -300,7 +300,7 @@ func (d *differ) reportFocus() {
 	for _, now := range d.now.cases {
 		if now.Only && (now.partner == nil || !now.partner.Only) && !reported[now.Path] {
 			reported[now.Path] = true
-			d.add(Narrowed, now, expr{source: now.source, Span: now.Test.Span}, "", now.Name, quote(now.Name)+" is focused with only, so other tests do not run")
+			d.add(Narrowed, now, expr{source: now.source, Span: now.Span}, "", now.Name, quote(now.Name)+" is focused with only, so other tests do not run")
 		}
 	}
 }
