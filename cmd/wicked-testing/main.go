@@ -9,6 +9,7 @@ import (
 	"syscall"
 
 	"github.com/wicked-testing/wicked-testing/internal/confine"
+	_ "github.com/wicked-testing/wicked-testing/internal/lategc"
 	"github.com/wicked-testing/wicked-testing/internal/model"
 	"github.com/wicked-testing/wicked-testing/internal/review"
 )

@@ -4,18 +4,14 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/Masterminds/semver/v3"
 	"github.com/spf13/cobra"
 
-	"github.com/wicked-testing/wicked-testing/internal/lazyre"
 	"github.com/wicked-testing/wicked-testing/internal/version"
 )
 
 func init() { register(versionCommand, checkCommand) }
 
 var targetFlags = []string{"cli", "assume-cli", "path", "scope"}
-
-var versionSpec = lazyre.New(`^(=|\^|~|>=|>|<=|<)?\s*v?\d+\.\d+\.\d+$`)
 
 func versionCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{Use: "version", Short: "Print the version", Example: "  wicked-testing version --json"}
@@ -52,12 +48,12 @@ func checkCommand(a *app) *cobra.Command {
 
 func (c *versionCheck) decide() (summary string, exit int) {
 	spec := strings.TrimSpace(c.Require)
-	constraint, err := semver.NewConstraint(spec)
-	if err != nil || !versionSpec().MatchString(spec) {
+	satisfies, valid := version.Satisfies(c.Current, spec)
+	if !valid {
 		c.Error = fmt.Sprintf("--require %q is not a version range; give x.y.z, bare or after one of = ^ ~ >= > <= <", c.Require)
 		return c.Error, 2
 	}
-	if c.Satisfies = new(constraint.Check(semver.MustParse(c.Current))); !*c.Satisfies {
+	if c.Satisfies = &satisfies; !satisfies {
 		return c.Current + " does not satisfy " + spec, 1
 	}
 	return c.Current + " satisfies " + spec, 0

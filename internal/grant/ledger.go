@@ -55,6 +55,15 @@ func (h ReadLedger) Journal() (*journal.History, error) {
 	return journal.Read(h.scope.root, trust)
 }
 
+// Stories says how each of these runs came to its verdict, by run id, at a cost that does not grow with the journal.
+func (h ReadLedger) Stories(runIDs []string) (map[string]string, error) {
+	trust, err := keys.Trusted(h.scope.root)
+	if err != nil {
+		return nil, err
+	}
+	return journal.Stories(h.scope.root, trust, runIDs)
+}
+
 // WriteLedger adds to the ledger and the signed journal.
 type WriteLedger struct{ bound }
 

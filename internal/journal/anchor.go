@@ -24,6 +24,9 @@ type anchor struct {
 	// Size is that of the chain's file, which lets Append skip what it has seen.
 	Size    int64 `json:"size"`
 	Adverse bool  `json:"adverse"`
+	// Stat is the file's fingerprint as Append left it. Epoch changes when Append finds another, which ends any recap.
+	Stat  string `json:"stat,omitempty"`
+	Epoch string `json:"epoch,omitempty"`
 }
 
 func anchorPath(root string) (string, error) {

@@ -12,6 +12,7 @@ import (
 	"github.com/wicked-testing/wicked-testing/internal/keys"
 	"github.com/wicked-testing/wicked-testing/internal/project"
 	"github.com/wicked-testing/wicked-testing/internal/stamp"
+	"github.com/wicked-testing/wicked-testing/internal/worktree"
 )
 
 // Append durably adds an entry to this clone's chain. It goes on from the anchored head whatever
@@ -33,9 +34,14 @@ func Append(root string, key *keys.Key, payload Payload) error {
 	if head.Signer != key.Public() {
 		head = anchor{Root: root, Signer: key.Public(), Chain: stamp.NewID()}
 	}
+	chain := chainPath(root, head.Chain)
+	if head.Stat != worktree.Fingerprint(chain) {
+		head.Epoch = stamp.NewID()
+	}
 	if err := head.extend(key, payload); err != nil {
 		return writeFault(err)
 	}
+	head.Stat = worktree.Fingerprint(chain)
 	if err := head.write(path); err != nil {
 		return writeFault(err)
 	}

@@ -1,12 +1,10 @@
 package journal
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/wicked-testing/wicked-testing/internal/plan"
-	"github.com/wicked-testing/wicked-testing/internal/textfile"
 	"github.com/wicked-testing/wicked-testing/internal/verdict"
 )
 
@@ -61,53 +59,4 @@ func (a *Attempt) FailedOwnCheck() bool {
 	return f != nil && (len(f.Failed) == 0 || slices.ContainsFunc(f.Failed, func(id string) bool {
 		return !slices.ContainsFunc(f.Asserted, func(c Asserted) bool { return c.ID == id && c.Origin == plan.FromCaller })
 	}))
-}
-
-// Story says how the last of a scenario's runs came to its verdict, as in "passed on try 4, after the scenario was edited".
-func Story(h *History, runs []*Attempt) string {
-	if len(runs) == 0 {
-		return "never run"
-	}
-	last, end := runs[len(runs)-1], len(runs)-1
-	// Repeats of a PASS must not push the failures before it out of sight.
-	for end > 0 && runs[end].Passed() && runs[end-1].Passed() && runs[end].repeats(runs[end-1]) {
-		end--
-	}
-	first := end
-	for first > 0 && !runs[first-1].Passed() {
-		first--
-	}
-	story := fmt.Sprintf("%s on try %d", last.pastTense(), end-first+1)
-	if before := runs[max(first-1, 0):end]; slices.ContainsFunc(before, func(a *Attempt) bool { return a.BasePlanID != last.BasePlanID }) {
-		story += ", after the scenario was edited"
-	} else if end > first && runs[end-1].Failure != nil && runs[end].repeats(runs[end-1]) {
-		story += ", with nothing changed since it failed"
-	} else if end > first && runs[end-1].Failure != nil {
-		story += ", after other files were edited"
-	}
-	if again := len(runs) - 1 - end; again > 0 {
-		story += ", and " + textfile.Count(again, "time") + " since"
-	}
-	if proof := SeenToFail(h, last.BasePlanID); proof != nil {
-		story += "; seen to fail " + proof.How
-	}
-	return story
-}
-
-func (a *Attempt) repeats(earlier *Attempt) bool {
-	return a.BasePlanID == earlier.BasePlanID && (a.TreeBefore == earlier.TreeBefore || a.TreeBefore == earlier.TreeAfter)
-}
-
-func (a *Attempt) pastTense() string {
-	switch {
-	case !a.Finished:
-		return "did not finish"
-	case a.Verdict.Verdict == verdict.Fail:
-		return "failed"
-	case !a.Reviewed:
-		return "ran unreviewed"
-	case a.Verdict.Verdict == verdict.Pass:
-		return "passed"
-	}
-	return "was " + string(a.Verdict.Verdict)
 }

@@ -1,16 +1,10 @@
 package lint
 
 import (
-	"bytes"
 	"context"
-	"net/url"
 	"path"
 	"slices"
 	"strings"
-
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/text"
 
 	"github.com/wicked-testing/wicked-testing/internal/lazyre"
 	"github.com/wicked-testing/wicked-testing/internal/pipeline"
@@ -85,25 +79,6 @@ func (l *linter) checkQuestions(p *plan.Plan) {
 			l.add(Warning, RuleProse, p.ScenarioPath, a.Line, "%q needs a judge; an Assert line such as `%s` would not", textfile.Clip(a.Operand, 80), a.Settle())
 		}
 	}
-}
-
-func (l *linter) checkLinks(file string, source []byte) {
-	_ = ast.Walk(goldmark.DefaultParser().Parse(text.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
-		var destination []byte
-		switch node := node.(type) {
-		case *ast.Link:
-			destination = node.Destination
-		case *ast.Image:
-			destination = node.Destination
-		}
-		link, err := url.Parse(string(destination))
-		if entering && err == nil && link.Scheme == "" && link.Host == "" && link.Path != "" &&
-			!l.exists(path.Join(path.Dir(file), link.Path)) && !l.exists(strings.TrimPrefix(link.Path, "/")) {
-			before, _, _ := bytes.Cut(source, destination)
-			l.add(Error, RuleReference, file, 1+bytes.Count(before, []byte("\n")), "the link %s leads to no file", destination)
-		}
-		return ast.WalkContinue, nil
-	})
 }
 
 // checkScripts looks for scripts that are started but do not exist. It keeps quiet about one that an earlier line

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/binary"
+	"fmt"
 	"hash/crc32"
 	"os"
 	"path/filepath"
@@ -108,4 +109,12 @@ func (c *statCache) save(files []file, hashed []*file, started time.Time) {
 	}
 	_ = diskfile.WriteUnsynced(c.path, binary.LittleEndian.AppendUint32(out, crc32.ChecksumIEEE(out)), 0o600)
 	keepNewest(filepath.Dir(c.path), keptCaches)
+}
+
+// Fingerprint is a text that any write to the file changes. It is empty where the system cannot promise that.
+func Fingerprint(path string) string {
+	if kind, stat := lstat(path); kind != 0 && kind != link && stat.changed != 0 {
+		return fmt.Sprint(stat)
+	}
+	return ""
 }
