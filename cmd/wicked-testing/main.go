@@ -9,6 +9,7 @@ import (
 	"syscall"
 
 	"github.com/wicked-testing/wicked-testing/internal/confine"
+	"github.com/wicked-testing/wicked-testing/internal/experiment"
 	_ "github.com/wicked-testing/wicked-testing/internal/lategc"
 	"github.com/wicked-testing/wicked-testing/internal/model"
 	"github.com/wicked-testing/wicked-testing/internal/review"
@@ -17,9 +18,10 @@ import (
 // helpers are the modes in which we start our own binary. Each goes by its first argument,
 // and runs before anything else is set up.
 var helpers = map[string]func(args []string) int{
-	confine.HelperArg: confine.Main,
-	model.HelperArg:   model.Main,
-	review.HelperArg:  review.Main,
+	confine.HelperArg:    confine.Main,
+	experiment.HelperArg: experiment.Main,
+	model.HelperArg:      model.Main,
+	review.HelperArg:     review.Main,
 }
 
 func main() {

@@ -11,8 +11,6 @@ import (
 	"github.com/wicked-testing/wicked-testing/store"
 )
 
-type files = map[string]string
-
 func TestImportGivesEachReportsCounts(t *testing.T) {
 	dir, p := testkit.Shared(t, "test-reports"), testkit.NewProject(t, nil)
 	var expected map[string]testreport.Counts

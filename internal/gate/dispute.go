@@ -8,6 +8,7 @@ import (
 
 	"github.com/wicked-testing/wicked-testing/internal/digest"
 	"github.com/wicked-testing/wicked-testing/internal/fault"
+	"github.com/wicked-testing/wicked-testing/internal/grant"
 	"github.com/wicked-testing/wicked-testing/internal/journal"
 	"github.com/wicked-testing/wicked-testing/internal/person"
 	"github.com/wicked-testing/wicked-testing/internal/stamp"
@@ -110,7 +111,7 @@ func Close(g Grants, d Dispute, consent person.Consent, answer string) error {
 	if err := g.ledger().Append(disputeClosed{d.ID, answer, consent}); err != nil {
 		return err
 	}
-	return decideTask(g, d.ID, consent.By, func(t *store.Task) {
+	return decideTask(g.ledger(), d.ID, consent.By, func(t *store.Task) {
 		if t.Status = store.TaskDone; answer != "" {
 			t.Body += "\n\nAnswer: " + answer
 		}
@@ -118,8 +119,8 @@ func Close(g Grants, d Dispute, consent person.Consent, answer string) error {
 }
 
 // decideTask passes over a task that is gone or is another clone's: the journal is what counts.
-func decideTask(g Grants, id, by string, edit func(*store.Task)) error {
-	err := g.ledger().Writer().Write(func(tx *store.Tx) error {
+func decideTask(ledger grant.WriteLedger, id, by string, edit func(*store.Task)) error {
+	err := ledger.Writer().Write(func(tx *store.Tx) error {
 		_, err := tx.DecideTask(id, by, edit)
 		return err
 	})

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/wicked-testing/wicked-testing/internal/fault"
+	"github.com/wicked-testing/wicked-testing/internal/grant"
 	"github.com/wicked-testing/wicked-testing/internal/journal"
 	"github.com/wicked-testing/wicked-testing/internal/person"
 	"github.com/wicked-testing/wicked-testing/internal/pipeline"
@@ -99,15 +100,23 @@ func LiftQuarantine(g Grants, q journal.Quarantine, consent person.Consent) erro
 		return err
 	}
 	q.Consent = consent
-	return endQuarantine(g, q, func(t *store.Task) { t.Status = store.TaskDone })
+	return endQuarantine(g.ledger(), q, func(t *store.Task) { t.Status = store.TaskDone })
 }
 
-func endQuarantine(g Grants, q journal.Quarantine, edit func(*store.Task)) error {
+// ExpireQuarantine ends a quarantine that has run out, and makes its task an ordinary open one.
+func ExpireQuarantine(ledger grant.WriteLedger, q journal.Quarantine) error {
+	return endQuarantine(ledger, q, func(t *store.Task) {
+		t.Kind, t.Status, t.Title = "", store.TaskOpen, "Quarantine expired: "+q.Subject()
+		t.Body = "Owner: " + q.Owner + "\nExpired: " + q.Expires + "\n\n" + q.Reason
+	})
+}
+
+func endQuarantine(ledger grant.WriteLedger, q journal.Quarantine, edit func(*store.Task)) error {
 	q.Ended = true
-	if err := g.ledger().Append(q); err != nil {
+	if err := ledger.Append(q); err != nil {
 		return err
 	}
-	return decideTask(g, q.TaskID, q.By, edit)
+	return decideTask(ledger, q.TaskID, q.By, edit)
 }
 
 // checkQuarantines lists those in force, and turns each that has expired into an ordinary open task.
@@ -118,11 +127,7 @@ func (c *check) checkQuarantines() error {
 			continue
 		}
 		c.report.note("the quarantine of %s expired at %s; its owner is %s", q.Subject(), q.Expires, q.Owner)
-		err := endQuarantine(c.Grants, q, func(t *store.Task) {
-			t.Kind, t.Status, t.Title = "", store.TaskOpen, "Quarantine expired: "+q.Subject()
-			t.Body = "Owner: " + q.Owner + "\nExpired: " + q.Expires + "\n\n" + q.Reason
-		})
-		if err != nil {
+		if err := ExpireQuarantine(c.ledger(), q); err != nil {
 			return err
 		}
 	}

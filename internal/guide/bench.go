@@ -32,6 +32,8 @@ type Bench struct {
 	Timeout time.Duration
 	// Env holds NAME=VALUE entries to add to every command.
 	Env []string
+	// Wrapper is a command that is given each command to run.
+	Wrapper []string
 }
 
 // Run is how one command ended.
@@ -103,7 +105,7 @@ func (b *Bench) exec(ctx context.Context, argv, env []string, merge bool, timeou
 	}
 	stdout, stderr := proc.NewBuffer(maxOutput), proc.NewBuffer(maxOutput)
 	command := proc.Command{
-		Argv: append([]string{b.Copy.Program(argv[0], dir)}, argv[1:]...), Dir: dir, Timeout: timeout, Stdout: stdout, Stderr: stderr,
+		Argv: slices.Concat(b.Wrapper, []string{b.Copy.Program(argv[0], dir)}, argv[1:]), Dir: dir, Timeout: timeout, Stdout: stdout, Stderr: stderr,
 		Env: slices.Concat(b.Copy.Env(clearedEnv(), dir), env, b.Env),
 	}
 	if merge {

@@ -63,6 +63,8 @@ type Task struct {
 	Topic string `json:"topic"`
 	Title string `json:"title"`
 	Body  string `json:"body,omitempty"`
+	// Status is open unless set.
+	Status string `json:"status,omitempty"`
 }
 
 // Assessment is what Judge makes of the evidence.

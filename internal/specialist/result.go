@@ -168,12 +168,17 @@ func (r *Result) addTasks(tx *store.Tx, projectID string, tasks []Task) error {
 	if len(tasks) == 0 {
 		return nil
 	}
-	open, err := tx.Reader().Tasks(store.Filter{ProjectID: projectID, Status: store.TaskOpen})
-	if err != nil {
-		return err
-	}
+	listed := map[string][]*store.Task{}
 	for _, task := range tasks {
-		record := &store.Task{Title: task.Title, Body: task.Body, AssigneeSkill: r.Specialist + ":" + task.Topic}
+		record := &store.Task{Title: task.Title, Body: task.Body, Status: cmp.Or(task.Status, store.TaskOpen), AssigneeSkill: r.Specialist + ":" + task.Topic}
+		open, known := listed[record.Status]
+		if !known {
+			var err error
+			if open, err = tx.Reader().Tasks(store.Filter{ProjectID: projectID, Status: record.Status}); err != nil {
+				return err
+			}
+			listed[record.Status] = open
+		}
 		if i := slices.IndexFunc(open, func(t *store.Task) bool { return t.Title == record.Title && t.AssigneeSkill == record.AssigneeSkill }); i >= 0 {
 			record = open[i]
 		} else if err := errors.Join(record.SetExtra("run_id", r.RunID), tx.AddTask(record)); err != nil {
