@@ -40,7 +40,7 @@ var flakyOnes = []planted{
 	{name: "sleep racing a background job", want: "timing", byClock: true,
 		steps: steps(`("$TOOL" work 1h; : >"$WT_TMP/done") &` + "\nsleep 0.12\n" + `test -f "$WT_TMP/done"`)},
 	{name: "job that is slow every third time", want: "timing",
-		steps: steps(use + `turn; (sleep $((TURN % 3 == 1 ? 600 : 0)); : >"$WT_TMP/done") &` + "\n" + `if ((TURN % 3 != 1)); then wait $!; fi; test -f "$WT_TMP/done"`)},
+		steps: steps(use + `turn; sleep $((TURN % 3 == 1 ? 600 : 0)) &` + "\n" + `if ((TURN % 3 == 1)); then kill -KILL $!; fi; wait $!`)},
 	{name: "every other run", want: "timing", steps: steps(use + `turn; test $((TURN % 2)) = 0`)},
 
 	{name: "state file in the project", want: "order-dep", steps: steps("test ! -e state.db"), more: crowd(3, "echo row >state.db")},
@@ -51,7 +51,7 @@ var flakyOnes = []planted{
 	{name: "hour of a timestamp", want: "env", steps: steps(`test "$(date -d @0 +%H)" = 00`)},
 	{name: "date west of Greenwich", want: "env", steps: steps(`test "$(date -d @3600 +%Y)" = 1970`)},
 	{name: "length in characters", want: "env", steps: steps(`word=née; test ${#word} = 3`)},
-	{name: "passes only in the east", want: "env", steps: steps(`test "$(date -d @72000 +%d)" = 02`)},
+	{name: "passes only in the east", want: "env", steps: steps(`test "$(date -d @1704139200 +%d)" = 02`)},
 
 	{name: "fixed port", want: "resource", steps: steps(`"$TOOL" bind 127.0.0.1:FIXED`)},
 	{name: "fixed port in a script", want: "resource", steps: steps("bash start.sh"), more: files{"start.sh": "PORT=FIXED\n\"$TOOL\" bind \":$PORT\"\n"}},
