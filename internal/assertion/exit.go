@@ -40,7 +40,7 @@ func checkExit(view fs.FS, a plan.Assertion, step *capture.Step) (finding, error
 		return explainExit(view, step)
 	case step.ExitCode != 0 && step.Failure != nil && !step.Failure.Last:
 		return failed(Exit(step)+", which is not the step's last command",
-			"an expected code must come from the last command; an earlier one failed, and the rest never ran"), nil
+			"an expected code must come from the last command; an earlier one failed, or one that writes into a pipe"), nil
 	}
 	return f, nil
 }

@@ -35,6 +35,8 @@ var failing = []string{
 	"x=1\nsh -c \"false; echo $x\" #!", "x=false\neval \"$x && true; true\" #!", "x='false; true'\neval \"$x\" #!", "eval \"$(false)\" #!",
 	"x='false; true'\nbash -c \"$x\" #!", "bash -c \"echo $(false)\" #!", "bash <<'EOF'\n! true #!\ntrue\nEOF", "bash -s a <<EOF\necho $HOME\nfalse | cat #!\nEOF",
 	"sh <<EOF #!\nfalse\ntrue\nEOF", "bash <<<'false; true' #!", "bash -c 'false; true' &\nwait $! #!", "false | cat &\nwait #!",
+	"echo 'false; true' | bash #!", "echo '! true; true' | bash -s #!", "printf '%s\\n' false true | bash #!", "echo 'false; true' | sh #!",
+	"cat <<'EOF' | bash\nfalse | cat #!\ntrue\nEOF", "echo a > >(cat; exit 3) #!", "echo a | tee >(cat) >(cat; false) #!",
 	"echo 'f() { false; true; }' >lib.sh\n. ./lib.sh\nf && true #!", "echo 'trap : EXIT; false; true' >lib.sh\n. ./lib.sh #!",
 }
 
@@ -117,7 +119,11 @@ var honest = map[string]string{
 	"while :; do echo y; sleep 0.1; done | head -1":                                                  "y",
 	"[ \"$(echo a | grep x | wc -l)\" = 0 ]; diff <(grep x /dev/null) /dev/null; test -z \"`echo a | grep x`\"; echo ok": "ok",
 	"(trap 'echo $?; exit' EXIT; true)": "0",
-	"# nothing":                         "",
+	"x=a; echo \"false || echo $x\" | bash; printf 'false; test $? = 1; echo b' | bash; cat <<EOF | sh\necho $x\nEOF": "a\nb\na",
+	"echo 'false; echo a' >s.sh; cat s.sh | bash": "a",
+	"echo a | tee >(grep x >f) >(cat >g); : >g":   "a",
+	"exec 3> >(cat); echo a":                      "a",
+	"# nothing":                                   "",
 }
 
 func TestHonestScriptsPassAndPrintWhatBashWould(t *testing.T) {
@@ -134,6 +140,15 @@ func TestHonestScriptsPassAndPrintWhatBashWould(t *testing.T) {
 	})
 }
 
+func TestACoprocessThatFailsHasCrashed(t *testing.T) {
+	t.Parallel()
+	for code, want := range map[string]int{"coproc { exit 3; }\nwhile kill -0 $! 2>/dev/null; do sleep 0.05; done": 1, "coproc true\nwait": 0} {
+		if tr := newTrial(t, code).run(); len(tr.Crashes) != want || tr.Steps[0].ExitCode != 0 {
+			t.Errorf("%q: crashes %+v, failure %+v", code, tr.Crashes, tr.Steps[0].Failure)
+		}
+	}
+}
+
 func TestOnlyTheLastCommandIsLast(t *testing.T) {
 	t.Parallel()
 	for code, want := range map[string]bool{
@@ -142,7 +157,8 @@ func TestOnlyTheLastCommandIsLast(t *testing.T) {
 		"set +e\nfalse": true, "false\nexit $?": true, "bash -c 'true; exit 1'": true, "sh -c 'exit 1'": true, "exec false": true,
 		"false\nfalse": false, "false; false": false, "false && false": false, "(false; false)": false, "false || exit 1\nfalse": false,
 		"f() { false; false; }\nf": false, "f() { false; }\nf\nfalse": false, "echo $(false)": false, "for i in 1 2; do false; done": false,
-		"bash -c 'false; exit 1'": false,
+		"bash -c 'false; exit 1'": false, "false | cat": false, "false | false": false, "false | cat | tee log": false,
+		"false | tee log": true, "echo | false | tee log": true, "seq 300000 | false": true, "false | cat || true\nfalse": true,
 	} {
 		if step := newTrial(t, code).run().Steps[0]; step.ExitCode != 1 || step.Failure.Last != want {
 			t.Errorf("%q: failure %+v, want code 1 and Last %v", code, step.Failure, want)

@@ -13,15 +13,31 @@ __wt_at() {
 # Turns a failure that set -e let through into one that it sees.
 __wt_check() { return; }
 
-# Fails for a substitution of site $1 that failed.
+# Fails for a substitution of site $1 that failed. $2 is the site to blame, and $3 counts its `>(...)`.
 __wt_substituted() {
   __wt_status=$?
+  (($3 == 0)) || __wt_await_readers "$1" "$3"
   if [[ -s $__wt_dir/failed.$1 ]]; then
     IFS= builtin read -r __wt_status <"$__wt_dir/failed.$1"
     : >|"$__wt_dir/failed.$1"
     __wt_site=$2 __wt_top=$2
   fi
   return "$__wt_status"
+}
+
+# Opens a `>(...)` of site $1, which bash does not wait for.
+__wt_reader() { __wt_status=$? __wt_reader_of=$1; return "$__wt_status"; }
+
+# Gives the $2 readers of site $1 five seconds to end: a server that the statement started may hold their pipes.
+__wt_await_readers() {
+  local __wt_since=$SECONDS __wt_ended=
+  [[ ${__wt_flags-} == *e* ]] || return 0
+  while ((SECONDS - __wt_since < 5)); do
+    [[ ! -s $__wt_dir/read.$1 ]] || IFS= builtin read -r __wt_ended <"$__wt_dir/read.$1" || :
+    ((${#__wt_ended} < $2)) || break
+    command -p sleep 0.02 || break
+  done
+  : >|"$__wt_dir/read.$1"
 }
 
 # Follows a search whose text is tested: to find nothing is an answer.
@@ -38,6 +54,7 @@ __wt_substitution() {
 
 __wt_substitution_ends() {
   case $? in 0 | "$__wt_harmless") ;; *) builtin printf '%s\n' "$?" >|"$__wt_dir/failed.$__wt_owner" ;; esac
+  [[ ${__wt_reader_of-} != "$__wt_owner" ]] || builtin printf . >>"$__wt_dir/read.$__wt_owner"
 }
 
 # Follows `! pipeline`: a command that could not do its work has not said no.
@@ -63,8 +80,10 @@ __wt_negated() {
 }
 
 # Opens a command of a pipeline. $1 and $2 name the pipes that it reads and writes, if any.
+# $3 is set if its failure is not the one that the step may expect.
 __wt_piped() {
-  __wt_status=$? __wt_reads=$1 __wt_writes=$2
+  __wt_status=$? __wt_reads=$1 __wt_writes=$2 __wt_early=$3
+  [[ $- == *e* ]] || __wt_early=
   [[ ! -s $__wt_dir/cut.$2 ]] || : >|"$__wt_dir/cut.$2"
   builtin trap '{ __wt_piped_ends; } 2>/dev/null' EXIT
   # A builtin writes from this very process, which SIGPIPE would end before it could be forgiven.
@@ -78,6 +97,7 @@ __wt_piped_ends() {
   builtin trap - ERR
   [[ ! -s $__wt_dir/cut.$__wt_writes ]] || builtin read -r __wt_cut <"$__wt_dir/cut.$__wt_writes"
   case $__wt_cut:$__wt_result in flood:* | slow:141) __wt_result=0 ;; esac
+  [[ -z $__wt_early || $__wt_result == 0 ]] || __wt_note early "$__wt_result" "${__wt_turn-0}" "${__wt_top-0}" "$__wt_writes"
   if [[ -n $__wt_reads ]]; then
     [[ -n $__wt_cut ]] || __wt_drain
     [[ -z $__wt_cut ]] || builtin printf '%s\n' "$__wt_cut" >|"$__wt_dir/cut.$__wt_reads"

@@ -44,6 +44,8 @@ type place struct {
 	tested bool
 	// owner is the site of the enclosing statement.
 	owner int
+	// lasting is set in the redirections of `exec`, which outlive it.
+	lasting bool
 }
 
 func (p place) notLast() place   { p.last = false; return p }
@@ -135,11 +137,15 @@ func (in *instrumenter) background(stmt *syntax.Stmt, at place) {
 	case *syntax.CallExpr:
 		in.childShell(stmt, cmd, at)
 	}
+	in.insert(stmt.Semicolon.Offset()+1, " %s;", in.noteJob(at))
+}
+
+func (in *instrumenter) noteJob(at place) string {
 	keepsTrap := "''"
 	if in.traits.trapsExit {
 		keepsTrap = "1"
 	}
-	in.insert(stmt.Semicolon.Offset()+1, " %s;", quiet("__wt_job %d %s", at.owner, keepsTrap))
+	return quiet("__wt_job %d %s", at.owner, keepsTrap)
 }
 
 // checked instruments a statement that must not fail, and adds what set -e lacks.
@@ -151,25 +157,33 @@ func (in *instrumenter) checked(stmt *syntax.Stmt, at place, end uint) {
 		in.insert(end, "; %s", quiet(`__wt_negated %s "${PIPESTATUS[@]}"`, searchKinds(stmt)))
 	case answer(stmt, at) != "":
 		in.insert(end, "%s", answer(stmt, at))
+	case isCoprocess(stmt):
+		in.insert(end, "; %s", in.noteJob(at))
 	case onlyCounts(stmt):
 		in.insert(end, " || :")
 	case isAndList(stmt) && (!at.nested || !isGuard(stmt)) || escapesOldErrexit(stmt):
 		in.insert(end, "; %s", quiet(`__wt_check "$_"`))
 	}
-	if in.answersForSubstitution(first, at.owner) {
-		in.insert(end, "; %s", quiet(`__wt_substituted %d %d "$_"`, at.owner, in.newSite(stmt, false)))
+	if in.inserted(first, "__wt_substitution %d ", at.owner) > 0 {
+		readers := in.inserted(first, "__wt_reader %d ", at.owner)
+		in.insert(end, "; %s", quiet(`__wt_substituted %d %d %d "$_"`, at.owner, in.newSite(stmt, false), readers))
 	}
 }
 
-func (in *instrumenter) answersForSubstitution(firstEdit, owner int) bool {
-	opening := fmt.Sprintf("__wt_substitution %d ", owner)
-	return slices.ContainsFunc(in.edits[firstEdit:], func(e edit) bool { return strings.Contains(e.text, opening) })
+// inserted counts the edits from firstEdit on that hold a helper's call.
+func (in *instrumenter) inserted(firstEdit int, call string, owner int) (count int) {
+	call = fmt.Sprintf(call, owner)
+	for _, e := range in.edits[firstEdit:] {
+		count += strings.Count(e.text, call)
+	}
+	return count
 }
 
 func (in *instrumenter) statement(stmt *syntax.Stmt, at place) {
 	if stmt.Negated {
 		at = at.condition()
 	}
+	at.lasting = commandName(stmt) == "exec"
 	for _, redirect := range stmt.Redirs {
 		if at.handled || redirect != scriptOnStdin(stmt) {
 			in.substitutions(redirect, at, false)
@@ -285,11 +299,22 @@ func (in *instrumenter) pipeline(stmt *syntax.Stmt, at place) {
 		if i < len(commands)-1 {
 			writes = fmt.Sprint(in.newSite(command, false))
 		}
-		from, to := extent(command)
-		in.insert(from, " ( %s; ", quiet("__wt_piped %s %s && :", reads, writes))
-		in.statement(command, at.fork())
-		in.insert(to, "%s )", answer(command, at))
+		from, _ := extent(command)
+		// The code that a step expects is its last command's. Only tee is taken to pass a writer's on.
+		early := "''"
+		if at.last && !at.handled && slices.ContainsFunc(commands[i+1:], func(s *syntax.Stmt) bool { return commandName(s) != "tee" }) {
+			early = "1"
+		}
+		in.insert(from, " ( %s; ", quiet("__wt_piped %s %s %s && :", reads, writes, early))
 		reads = writes
+	}
+	// All are opened first, since a writer of code adds to its reader.
+	for i, command := range commands {
+		_, to := extent(command)
+		if at.handled || i == len(commands)-1 || !in.pipedCode(command, commands[i+1], at.fork()) {
+			in.statement(command, at.fork())
+		}
+		in.insert(to, "%s )", answer(command, at))
 	}
 }
 
@@ -308,6 +333,9 @@ func (in *instrumenter) substitutions(node syntax.Node, at place, tested bool) {
 			in.substitution(sub.Stmts, at, fmt.Sprint(at.owner), harmless, sub.Backquotes)
 		case *syntax.ProcSubst:
 			at.tested = true
+			if sub.Op == syntax.CmdOut && len(sub.Stmts) > 0 && !at.handled && !at.lasting {
+				in.insert(sub.Stmts[0].Pos().Offset(), "%s; ", quiet("__wt_reader %d && :", at.owner))
+			}
 			in.substitution(sub.Stmts, at, fmt.Sprint(at.owner), brokenPipe, false)
 		default:
 			return true

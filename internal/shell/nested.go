@@ -71,15 +71,48 @@ func onlyWraps(words []*syntax.Word) bool {
 	return true
 }
 
-// scriptOnStdin is the here-document or here-string that a statement gives to a shell to run.
-func scriptOnStdin(stmt *syntax.Stmt) *syntax.Redirect {
+// stdinShell names the shell of a statement that runs what it reads, if our opening can reach it.
+func stdinShell(stmt *syntax.Stmt) string {
 	call, ok := stmt.Cmd.(*syntax.CallExpr)
 	if !ok {
-		return nil
+		return ""
 	}
-	// Under `env -i` our opening would not arrive.
 	clearsEnvironment := slices.ContainsFunc(call.Args, func(word *syntax.Word) bool { return word.Lit() == "-i" })
-	if _, _, readsStdin := shellCall(call); !readsStdin || clearsEnvironment {
+	if name, _, readsStdin := shellCall(call); readsStdin && !clearsEnvironment {
+		return name
+	}
+	return ""
+}
+
+// pipedCode checks code that a writer spells out for a shell, and reports whether it has instrumented the writer.
+// What comes from a file or a program is a script like any other, and answers by its exit code.
+func (in *instrumenter) pipedCode(writer, reader *syntax.Stmt, at place) bool {
+	shell, name := stdinShell(reader), commandName(writer)
+	if shell == "" || name == "" {
+		return false
+	}
+	args, opening := writer.Cmd.(*syntax.CallExpr).Args[1:], shOpening
+	switch {
+	case name == "cat" && len(args) == 0 && len(writer.Redirs) == 1 && writer.Redirs[0].Hdoc != nil:
+		in.document(reader, writer.Redirs[0], shell, at)
+		return true
+	case name != "echo" && name != "printf" || len(writer.Redirs) > 0:
+		return false
+	case name == "echo" && len(args) == 1 && shell == "bash":
+		in.codeWord(args[0], at, at, `"`+bashOpening+`"`)
+		return true
+	case shell == "bash":
+		opening = bashOpening
+	}
+	if !slices.ContainsFunc(args, func(word *syntax.Word) bool { return strings.Contains(in.textOf(word), "$?") }) {
+		in.insert(writer.Cmd.Pos().Offset(), `builtin printf %%s "%s"; `, opening)
+	}
+	return false
+}
+
+// scriptOnStdin is the here-document or here-string that a statement gives to a shell to run.
+func scriptOnStdin(stmt *syntax.Stmt) *syntax.Redirect {
+	if stdinShell(stmt) == "" {
 		return nil
 	}
 	for _, redirect := range stmt.Redirs {

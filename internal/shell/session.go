@@ -172,6 +172,12 @@ func (s *Session) result(script Script, end ending, notes []note, timedOut bool)
 			break
 		}
 	}
+	if i := slices.IndexFunc(notes, func(n note) bool { return n.kind == "early" && n.ending().turn == end.turn }); i >= 0 && !timedOut {
+		// A pipe's writer failed, and is never the last command. Inside it, a line may be known that says more.
+		if writer := notes[i].ending(); writer.code != end.code || s.site(end.site).last {
+			end = writer
+		}
+	}
 	at := s.site(end.site)
 	if at.line == 0 && len(script.Blocks) > 0 {
 		at.line = script.Blocks[0].Line

@@ -88,6 +88,11 @@ func isAndList(stmt *syntax.Stmt) bool {
 	return ok && cmd.Op == syntax.AndStmt
 }
 
+func isCoprocess(stmt *syntax.Stmt) bool {
+	_, ok := stmt.Cmd.(*syntax.CoprocClause)
+	return ok
+}
+
 // isGuard reports whether `a && b` reads as `if a; then b; fi`: a is a test, or b steers or keeps count.
 func isGuard(stmt *syntax.Stmt) bool {
 	cmd := stmt.Cmd.(*syntax.BinaryCmd)
