@@ -159,7 +159,7 @@ func operand(text string) (string, *lineError) {
 	case text == "":
 		return "", badLine(fix, "the operand is missing")
 	case !ok:
-		return "", badLine(fix, "the operand %s is not in quotes", text)
+		return "", badLine(fix, "the operand %s is not in straight double quotes", text)
 	case rest != "":
 		return "", badLine(fix, "%q follows the operand, and would not be checked", rest)
 	}

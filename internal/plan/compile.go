@@ -67,7 +67,11 @@ func (p *Plan) blocks(texts []scenario.Text) ([]Block, error) {
 		file, err := syntax.NewParser().Parse(strings.NewReader(text.Text), "")
 		if err != nil {
 			line, cause := syntaxFault(err)
-			return nil, scenario.Invalid(p.ScenarioPath, text.Line+line-1, "bash syntax error: %s", cause).WithFix("Correct the command. Each block must be complete by itself.")
+			fix := "Correct the command. Each block must be complete by itself."
+			if strings.Contains(text.Text, "declare -A") {
+				fix += ` Quote the keys of an associative array, as in ["a.b"].`
+			}
+			return nil, scenario.Invalid(p.ScenarioPath, text.Line+line-1, "bash syntax error: %s", cause).WithFix("%s", fix)
 		}
 		if len(file.Stmts) > 0 {
 			blocks = append(blocks, Block{Code: text.Text, Line: text.Line})

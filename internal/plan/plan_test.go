@@ -128,7 +128,7 @@ func TestBadAssertLines(t *testing.T) {
 		`stdot CONTAINS "a"`:             "unknown target",
 		`stdout CONTAIN "a"`:             "unknown operator",
 		`stdout NOT CONTAINS "a"`:        "unknown operator",
-		`stdout CONTAINS a`:              "not in quotes",
+		`stdout CONTAINS a`:              "not in straight double quotes",
 		`stdout CONTAINS "a" and "b"`:    "follows the operand",
 		`stdout CONTAINS ""`:             "checks nothing",
 		`stdout NOT_EMPTY "a"`:           "takes no operand",

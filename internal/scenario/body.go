@@ -6,6 +6,7 @@ import (
 
 	"github.com/wicked-testing/wicked-testing/internal/fault"
 	"github.com/wicked-testing/wicked-testing/internal/lazyre"
+	"github.com/wicked-testing/wicked-testing/internal/textfile"
 )
 
 // place is the part of the file that the parser is in.
@@ -68,7 +69,11 @@ func (p *parser) parse() error {
 }
 
 func (p *parser) line(line string) error {
-	text := strings.TrimSpace(line)
+	// What a paste brings along unseen must not hide a label or a heading.
+	text := strings.TrimSpace(strings.TrimLeft(strings.TrimSpace(line), "\u200b\u200e\u200f\u2060\ufeff"))
+	if strings.HasPrefix(text, "\x1b") {
+		text = strings.TrimSpace(textfile.Plain(text))
+	}
 	if text == "" {
 		p.label.afterBlank = true
 		return nil

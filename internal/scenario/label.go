@@ -23,7 +23,9 @@ const (
 )
 
 var (
-	labelLine          = lazyre.New(`^(?:[-*+>]\s+)?(?:[*_]{1,3}(\pL+(?: \pL+)?)\s*(?:[:：]\s*[*_]{1,3}|[*_]{1,3}\s*[:：–—-]?)|(\pL+(?: \pL+)?)\s*[:：])\s*(.*)$`)
+	labelLine = lazyre.New(`^(?:[-*+>]\s+)?(?:[*_]{1,3}(\pL+(?: \pL+)?)\s*(?:[:：]\s*[*_]{1,3}|[*_]{1,3}\s*[:：–—-]?)|(\pL+(?: \pL+)?)\s*[:：])\s*(.*)$`)
+	// plainExpectation is prose that says what a step's commands must give, without a label of ours.
+	plainExpectation   = lazyre.New(`(?i)^(?:[-*+>]\s+)?(?:[*_]*(?:output|result|outcome|stdout|stderr|exit code)[*_]*:|(?:(?:the )?(?:output|stdout|stderr|result|response|exit code|command|it|this|you) )?(?:should|must) (?:not |now |then )?(?:be|see|get|contain|include|match|print|show|list|say|output|return|exit|fail|equal)\b)`)
 	listItem           = lazyre.New(`^(?:[-*+•]|\d+[.)])(?:\s+|$)(.*)$`)
 	looksLikeAssertion = lazyre.New("^(?:(?:[-*+•>]|\\d+[.)]|[*_]*\\pL+[*_]*:[*_]*)\\s+)?`?(?:\\[[^\\]]*\\]\\s*)*(?:stdout|stderr|output|exit_code|file:\\S+)\\s+(?:CONTAINS|NOT_[A-Z]+|MATCHES|EQUALS|EXISTS|JSON_PATH|COUNT_GTE|HUMAN_REVIEW)\\b")
 )
@@ -77,6 +79,8 @@ func (p *parser) labelled(text string) (bool, error) {
 			return true, p.openLabel(assertLabel, m[3])
 		case kind == expectLabel, kind == checkLabel && step != nil && len(step.Blocks) > 0:
 			return true, p.openLabel(expectLabel, m[3])
+		case m[1] != "" && !listItem().MatchString(text) && p.expectsPlainly(text):
+			return true, p.openLabel(expectLabel, text)
 		case m[1] != "" && !listItem().MatchString(text):
 			return false, p.closeLabel()
 		}
@@ -84,7 +88,16 @@ func (p *parser) labelled(text string) (bool, error) {
 	if p.label.kind != noLabel && p.label.add(text, p.next) {
 		return true, nil
 	}
+	if p.expectsPlainly(text) {
+		return true, p.openLabel(expectLabel, text)
+	}
 	return false, p.closeLabel()
+}
+
+// expectsPlainly is true only after a step's commands: before them, the same words describe the step.
+func (p *parser) expectsPlainly(text string) bool {
+	step := p.step()
+	return step != nil && len(step.Blocks) > 0 && plainExpectation().MatchString(text) && !looksLikeAssertion().MatchString(text)
 }
 
 func (p *parser) openLabel(kind kind, rest string) error {

@@ -18,6 +18,19 @@ func parse(text string) (*Scenario, error) {
 	return Parse("s.md", []byte(strings.ReplaceAll(text, "'''", "```")))
 }
 
+func TestAnExpectationIsNeverTakenForProse(t *testing.T) {
+	for text, want := range map[string]int{
+		"\u200b**Expect**: ok": 1, "\x1b[32m**Expect**: ok\x1b[0m": 1, "**Result**: ok": 1, "Output: ok": 1, "You should see:\n'''\nok\n'''": 1,
+		"**Expect**:\n- Output: ok\n- it must be short": 2, "This should take a minute.": 0, "**Note**: it is slow": 0,
+	} {
+		s, err := parse(step + text + "\n")
+		testkit.Must(t, err)
+		if got := s.Steps[0]; len(got.Expect) != want || len(got.Blocks) != 1 {
+			t.Errorf("%q gave %+v, want %d expectations", text, got, want)
+		}
+	}
+}
+
 func TestRefusedWithItsLine(t *testing.T) {
 	for name, c := range map[string]struct {
 		text string
