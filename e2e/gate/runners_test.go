@@ -54,3 +54,18 @@ func TestARunnerThatRanNoTestIsInconclusive(t *testing.T) {
 		})
 	}
 }
+
+func TestPlainGoTestThatSkipsAllIsInconclusive(t *testing.T) {
+	t.Parallel()
+	testkit.Program(t, "go")
+	p := testkit.NewProject(t, map[string]string{
+		"go.mod":           "module a\n",
+		"a_test.go":        "package a\n\nimport (\n\t\"os\"\n\t\"testing\"\n)\n\nfunc TestA(t *testing.T) {\n\tif os.Getenv(\"SHOP_DB\") == \"\" {\n\t\tt.Skip()\n\t}\n}\n",
+		"scenarios/run.md": "---\ntimeout: 600\n---\n" + step("1", "go test -vet=off ./...") + step("2", "SHOP_DB=1 go test -vet=off ./..."),
+	})
+	var report pipeline.Report
+	result := p.RunJSON(&report, "acceptance", "scenarios/run.md")
+	if report.Verdict != verdict.Inconclusive || len(report.Failures) != 1 || report.Failures[0].Step != 1 {
+		t.Error(result.Stdout)
+	}
+}

@@ -45,6 +45,8 @@ type Step struct {
 	Stdout  Artifact `json:"stdout"`
 	Stderr  Artifact `json:"stderr"`
 	Files   []File   `json:"files,omitempty"`
+	// GoTestsSkipped is set if go test printed "ok" only for packages whose source shows that every test skipped.
+	GoTestsSkipped bool `json:"go_tests_skipped,omitempty"`
 }
 
 // Failure is a command that failed.

@@ -115,6 +115,7 @@ func unchecked(step plan.Step, status outcome.Status, why string) (results []out
 // checkTests counts the tests that a step ran. A runner that succeeded by running none has shown nothing.
 func checkTests(view fs.FS, step plan.Step, ran *capture.Step, review *outcome.Review) error {
 	tally := newTally()
+	tally.goSkipped = ran.GoTestsSkipped
 	for _, stream := range []capture.Artifact{ran.Stdout, ran.Stderr} {
 		if stream.Bytes == 0 {
 			continue

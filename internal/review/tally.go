@@ -112,6 +112,8 @@ type testTally struct {
 	packages map[string]*goPackage
 	// gaveUp is set if a runner said that it found no test, which some take for an error.
 	gaveUp bool
+	// goSkipped is the executor's word that the packages for which go test names no test skipped them all.
+	goSkipped bool
 	// pytest -qq prints its progress and no summary.
 	onlySkipsShown, dotsShown bool
 	lastRan, emptyFiles       int

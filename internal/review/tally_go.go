@@ -37,7 +37,7 @@ func (t *testTally) readGo(line string) bool {
 			}
 		}
 	case strings.Contains(line, "\t") && goEnd().MatchString(line):
-		t.add(goTest, t.goPackage(event.Package).count(line))
+		t.add(goTest, t.goPackage(event.Package).count(line, t.goSkipped))
 		delete(t.packages, event.Package)
 	default:
 		return event.Action != ""
@@ -53,11 +53,11 @@ func (t *testTally) goPackage(name string) *goPackage {
 }
 
 // count takes a package for one test unless -v or -json names them: without those, go test does not show a skip.
-func (p *goPackage) count(end string) (tests int) {
+func (p *goPackage) count(end string, skipped bool) (tests int) {
 	if end[0] == '?' || end[0] == '\t' || strings.Contains(end, "[no tests to run]") {
 		return 0
 	}
-	if !p.verbose {
+	if !p.verbose && (!skipped || end[0] == 'F') {
 		return 1
 	}
 	for name, ran := range p.ran {

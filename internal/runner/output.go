@@ -78,6 +78,8 @@ type log struct {
 	// line is the start of the line that is being written.
 	line []byte
 	skip string
+	// passed are the Go packages that it says "ok" of.
+	passed goPackages
 }
 
 func (l *log) Write(p []byte) (int, error) {
@@ -93,6 +95,7 @@ func (l *log) watch(p []byte) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.first = append(l.first, p[:min(len(p), logHead-len(l.first))]...)
+	l.passed.look(p)
 	for l.skip == "" {
 		text, rest, ended := bytes.Cut(p, []byte("\n"))
 		l.line = append(l.line, text[:min(len(text), logHead-len(l.line))]...)

@@ -106,6 +106,7 @@ func (r *run) execute(ctx context.Context, script shell.Script, sought []string,
 	}
 	out.noteSkip(r.masker)
 	r.learnSecrets()
+	result.GoTestsSkipped = r.goTestsSkipped(script, out)
 	if ended.LeftAt > 0 && result.Skipped == "" {
 		result.Skipped = fmt.Sprintf("line %d ended it with exit code 0, so its later lines never ran", ended.LeftAt)
 	}
