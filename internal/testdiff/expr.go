@@ -198,7 +198,13 @@ func (e expr) words(depth int) []string {
 	for i := e.Start; i < e.End && len(words) < maxWords; i++ {
 		value, end, defined := e.definition(i)
 		_, isVariable := e.variable(i)
-		switch {
+		switch entries := e.entriesAt(i); {
+		case len(entries) > 1:
+			words = append(words, "{")
+			for _, entry := range entries {
+				words = append(words, entry.words(depth)...)
+			}
+			words, i = append(words, "}"), e.Partner(i)
 		case oneOf(e.Code(i), "(", ")", ",", ";", "await"):
 		case defined && depth < maxDepth && !value.isComputed(depth):
 			words, i = append(words, value.bare().words(depth+1)...), end-1
@@ -212,6 +218,21 @@ func (e expr) words(depth int) []string {
 		}
 	}
 	return words
+}
+
+// entriesAt gives, sorted by key, the entries of an object or a dict that opens at i. It gives none where their
+// order may matter, as with a spread.
+func (e expr) entriesAt(i int) []expr {
+	if e.Language == lexer.Go || !e.Is(i, "{") || !e.Is(i+2, ":") || e.Partner(i) <= i || e.Partner(i) >= e.End {
+		return nil
+	}
+	entries := slices.DeleteFunc(e.with(e.Inside(i)).split(","), expr.empty)
+	if slices.ContainsFunc(entries, func(entry expr) bool { return !entry.Is(entry.Start+1, ":") }) {
+		return nil
+	}
+	key := func(entry expr) string { return strings.TrimPrefix(spelling(entry.At(entry.Start)), `"`) }
+	slices.SortStableFunc(entries, func(a, b expr) int { return strings.Compare(key(a), key(b)) })
+	return entries
 }
 
 const (

@@ -30,6 +30,19 @@ func TestEdits(t *testing.T) {
 	}
 }
 
+func TestTheOrderOfKeysIsNoValue(t *testing.T) {
+	for path, text := range map[string]string{
+		"a.test.js": "it('a', () => { expect(load()).toEqual(VALUE) })", "test_a.py": "def test_a():\n    assert load() == VALUE\n",
+	} {
+		with := func(value string) []byte { return []byte(strings.Replace(text, "VALUE", value, 1)) }
+		for value, want := range map[string]Kind{
+			"{'b': [2, 3], 'a': 1,}": "", "{'b': [3, 2], 'a': 1}": ExpectedChanged, "{'b': 1, 'a': [2, 3]}": ExpectedChanged,
+		} {
+			expect(t, want, Change{path, with("{'a': 1, 'b': [2, 3]}"), with(value)})
+		}
+	}
+}
+
 func TestMovedFiles(t *testing.T) {
 	for _, move := range []struct {
 		content, from, to string
