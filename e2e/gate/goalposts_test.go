@@ -114,6 +114,19 @@ func TestFewerTestsExecuted(t *testing.T) {
 	mustHold(t, s.gate("fewer_tests", "--run").Reasons[0].Message, "1, against 2")
 }
 
+func TestFewerTestsShowInAFreshClone(t *testing.T) {
+	testkit.Program(t, "python3")
+	s := newShop(t, map[string]string{
+		"scenarios/unit.md": step("1", "sh check"), "check": "python3 -B -m unittest test_a test_a\n",
+		"test_a.py": "import unittest\n\nclass T(unittest.TestCase):\n    def test_a(self): pass\n",
+	})
+	s.Write("check", "python3 -B -m unittest test_a\n")
+	mustHold(t, s.gate("fewer_tests", "--run").Reasons[0].Message, "1, against 2")
+	s.gate("fewer_tests")
+	s.Write("check", "python3 -B -m unittest -v test_a test_a\n")
+	s.gate("", "--run")
+}
+
 func TestALinkedScenarioIsComparedByItsText(t *testing.T) {
 	s := newShop(t, map[string]string{"shared/tax.md": step("1", "src/cart 1", `stdout CONTAINS "total 2"`)})
 	testkit.Must(t, os.Symlink("../shared/tax.md", s.Path("scenarios/tax.md")))

@@ -190,6 +190,13 @@ func TestStrictWantsCoverageAndProof(t *testing.T) {
 	s.gate("not_seen_to_fail", "--strict", "--run")
 	s.exits(0, "prove", "scenarios/tax.md")
 	mustHold(t, s.gate("", "--strict").Scenarios[1].History, "seen to fail")
+
+	s.Write("src/vat.sh", "echo vat\n")
+	s.Write("src/fee.sh", "echo fee\n")
+	s.Write("scenarios/without-paths.md", step("1", "sh src/fee.sh"))
+	if report := s.gate("", "--run"); !slices.Equal(report.Uncovered, []string{"src/vat.sh"}) {
+		t.Errorf("uncovered beside a scenario without paths: %v", report.Uncovered)
+	}
 }
 
 func TestTheFloorHoldsAndIsCached(t *testing.T) {

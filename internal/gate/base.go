@@ -151,7 +151,8 @@ func (b *baseline) read(ctx context.Context, root, commit string) (err error) {
 		return err
 	}
 	if b.Settings, err = parseSettings(files[configPath]); err != nil {
-		return err
+		return fault.New("ERR_GATE_SETTINGS", "the gate's settings in the base commit cannot be read: %w", err).
+			WithFix("mend %s there, or name another --base", configPath)
 	}
 	_, b.HasGuide = files[guide.Path]
 	b.Scenarios = map[string][]byte{}

@@ -130,7 +130,9 @@ func (c *check) decide(ctx context.Context) error {
 	c.checkJournal()
 	c.checkScenarioGoalposts(ctx)
 	c.checkTestGoalposts()
-	c.checkTestCounts()
+	if err := c.checkTestCounts(ctx); err != nil {
+		return err
+	}
 	c.checkCoverage()
 	if err := errors.Join(c.checkFloor(ctx), c.checkDisputes(), c.checkQuarantines()); err != nil {
 		return err

@@ -158,19 +158,23 @@ func namesTest(id string, change *Change) bool {
 }
 
 // checkTestCounts compares each PASS with runs of the same commands that had the base's tests.
-func (c *check) checkTestCounts() {
+func (c *check) checkTestCounts(ctx context.Context) error {
 	for _, s := range c.report.Scenarios {
 		if s.State != StatePassed && s.State != CodeFlaky {
 			continue
 		}
-		most, ids := s.newest.TestsExecuted, []string{s.newest.BasePlanID}
+		most, err := c.testsAtBase(ctx, s)
+		if err != nil {
+			return err
+		}
+		ids := []string{s.newest.BasePlanID}
 		if source := c.base.Scenarios[s.Path]; source != nil && !bytes.Equal(source, c.drafts[s.Path].Source) {
 			if old, err := plan.Compile(s.Path, source); err == nil {
 				ids = append(ids, old.ID())
 			}
 		}
 		for _, run := range slices.Backward(c.runsOf(s.Path)) {
-			if run.TestsExecuted > most && slices.Contains(ids, run.BasePlanID) && c.hadBaseTests(run) {
+			if run.TestsExecuted > max(most, s.newest.TestsExecuted) && slices.Contains(ids, run.BasePlanID) && c.hadBaseTests(run) {
 				most = run.TestsExecuted
 			}
 		}
@@ -178,6 +182,7 @@ func (c *check) checkTestCounts() {
 			c.fewerTests(s.Path, most, s.newest.TestsExecuted)
 		}
 	}
+	return nil
 }
 
 func (c *check) fewerTests(where string, before, now int) {

@@ -28,7 +28,9 @@ func (c *check) checkJournal() {
 		c.report.note("UNTRUSTED_KEY: what %s signed does not count; %s", key, keys.TrustFix)
 	}
 	if text, err := os.ReadFile(filepath.Join(c.root(), configPath)); err == nil {
-		if here, err := parseSettings(text); err != nil || !reflect.DeepEqual(here, c.base.Settings) {
+		if here, err := parseSettings(text); err != nil {
+			c.report.note("mend %s before it reaches the base, where it would stop the gate: %v", configPath, err)
+		} else if !reflect.DeepEqual(here, c.base.Settings) {
 			c.report.note("the gate's settings in %s count only once they are in the base", configPath)
 		}
 	}
@@ -66,13 +68,20 @@ func (c *check) checkFloor(ctx context.Context) (err error) {
 	return nil
 }
 
-// checkCoverage goes by what scenarios declare. One without paths is made stale by any edit, so it claims everything.
+// checkCoverage goes by what scenarios declare. Where none has paths, each claims everything. Otherwise one without
+// them covers only the files that it names: a single smoke test must not switch the check off.
 func (c *check) checkCoverage() {
 	r := c.report
 	counting := slices.DeleteFunc(slices.Clone(r.Scenarios), func(s *Scenario) bool { return s.plan == nil || s.State == StateQuarantined })
+	declared := slices.ContainsFunc(counting, func(s *Scenario) bool { return len(s.plan.Paths) > 0 })
+	if r.Strict && !declared && len(counting) > 0 {
+		r.note("no scenario has paths, so all source counts as covered; add paths to their front matter to find what is not")
+	}
 	for _, change := range c.base.Changes {
 		file := change.Path
-		covered := slices.ContainsFunc(counting, func(s *Scenario) bool { return len(s.plan.Paths) == 0 || worktree.Match(s.plan.Paths, file) })
+		covered := slices.ContainsFunc(counting, func(s *Scenario) bool {
+			return worktree.Match(s.plan.Paths, file) || len(s.plan.Paths) == 0 && (!declared || names(s.plan, file))
+		})
 		if !covered && change.Status != git.Deleted && c.isProgram(file) && !c.base.Settings.ignores(file) && !c.trees.madeByRun(file, c.tree) {
 			r.Uncovered = append(r.Uncovered, file)
 		}

@@ -12,7 +12,6 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/wicked-testing/wicked-testing/internal/diskfile"
-	"github.com/wicked-testing/wicked-testing/internal/fault"
 	"github.com/wicked-testing/wicked-testing/internal/jsonarg"
 	"github.com/wicked-testing/wicked-testing/internal/project"
 	"github.com/wicked-testing/wicked-testing/internal/textfile"
@@ -53,11 +52,7 @@ func parseSettings(config []byte) (settings, error) {
 	if err == nil && slices.ContainsFunc(s.Ignore, func(glob string) bool { return glob == "" || !doublestar.ValidatePattern(glob) }) {
 		err = errors.New("ignore holds something that is no glob")
 	}
-	if err != nil {
-		return s, fault.New("ERR_GATE_SETTINGS", "the gate's settings in the base commit cannot be read: %w", err).
-			WithFix("mend %s there, or name another --base", configPath)
-	}
-	return s, nil
+	return s, err
 }
 
 // ignores reports whether a file is on the ignore list.

@@ -51,7 +51,7 @@ func DefaultBase(ctx context.Context, dir string) (string, error) {
 	branch := defaultBranch(strings.Fields(string(out)))
 	if branch == "" {
 		return "", fault.New(CodeNoBase, "this repository has no default branch to compare with").
-			WithFix("make a first commit, or name one with --base")
+			WithFix("name a commit with --base; in CI fetch the default branch too (fetch-depth: 0); in a new repository make a first commit")
 	}
 	return MergeBase(ctx, dir, branch)
 }

@@ -43,6 +43,16 @@ type run struct {
 	output map[int]string
 }
 
+// OnCommit runs a scenario in a scratch copy of a commit, and records nothing.
+func OnCommit(ctx context.Context, programs grant.Execute, draft *pipeline.Draft, commit string) (*outcome.Review, error) {
+	s := &stage{programs: programs, commit: commit}
+	r, err := s.run(ctx, draft, nil)
+	if err = errors.Join(err, s.close()); err != nil {
+		return nil, err
+	}
+	return r.review, nil
+}
+
 func (s *stage) close() error { return s.copied.Close() }
 
 func (s *stage) run(ctx context.Context, draft *pipeline.Draft, edits files) (*run, error) {
