@@ -5,8 +5,6 @@ import (
 	"errors"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/wicked-testing/wicked-testing/evidence"
 	"github.com/wicked-testing/wicked-testing/internal/brain"
 	"github.com/wicked-testing/wicked-testing/internal/fault"
@@ -56,18 +54,7 @@ func Accept(ctx context.Context, t Team, in Request) (*Report, error) {
 	if len(drafts) == 0 {
 		return &Report{Verdict: verdict.NotApplicable, Runs: []*Run{}, Next: "This shard has no scenario. Use fewer shards."}, nil
 	}
-	runs, failures := make([]*Run, len(drafts)), make([]error, len(drafts))
-	var workers errgroup.Group
-	workers.SetLimit(max(1, in.Jobs))
-	for i, draft := range drafts {
-		workers.Go(func() error {
-			if ctx.Err() == nil || i == 0 {
-				runs[i], failures[i] = t.phase(ctx, draft, in)
-			}
-			return nil
-		})
-	}
-	_ = workers.Wait()
+	runs, failures := t.inTurns(ctx, drafts, in)
 	if err = errors.Join(failures...); err == nil && slices.Contains(runs, nil) {
 		err = fault.New("ERR_CANCELLED", "cancelled before every scenario had run")
 	}
@@ -129,7 +116,7 @@ func (t Team) shardOf(ctx context.Context, drafts []*Draft, name string) ([]*Dra
 	return slices.DeleteFunc(drafts, func(d *Draft) bool { return !slices.Contains(mine, d.Plan.ScenarioPath) }), err
 }
 
-func (t Team) phase(ctx context.Context, d *Draft, in Request) (*Run, error) {
+func (t Team) phase(ctx context.Context, d *Draft, in Request, sealed func()) (*Run, error) {
 	unjudged := &Run{Scenario: d.Plan.Name, ScenarioPath: d.Plan.ScenarioPath, PlanID: d.Plan.ID(), Notes: d.Plan.Notes}
 	switch in.Phase {
 	case "write":
@@ -148,10 +135,10 @@ func (t Team) phase(ctx context.Context, d *Draft, in Request) (*Run, error) {
 	case "review":
 		return t.reviewNewest(ctx, d, in.Context)
 	}
-	return t.whole(ctx, d, in.Context)
+	return t.whole(ctx, d, in.Context, sealed)
 }
 
-func (t Team) whole(ctx context.Context, d *Draft, notes string) (*Run, error) {
+func (t Team) whole(ctx context.Context, d *Draft, notes string, sealed func()) (*Run, error) {
 	x, err := t.Executor.begin(d)
 	if err != nil {
 		return nil, err
@@ -162,6 +149,7 @@ func (t Team) whole(ctx context.Context, d *Draft, notes string) (*Run, error) {
 	if err := t.Executor.run(ctx, x); err != nil {
 		return nil, err
 	}
+	sealed()
 	var finding *Finding
 	if err = t.leaveContext(x.facts.RunID, known.Context(notes, x.facts.RunID)); err == nil {
 		finding, err = t.Reviewer.examine(ctx, child, x.dir)

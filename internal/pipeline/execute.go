@@ -1,11 +1,14 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path"
 	"path/filepath"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/wicked-testing/wicked-testing/evidence"
 	"github.com/wicked-testing/wicked-testing/internal/capture"
@@ -90,38 +93,46 @@ func (e Executor) capture(ctx context.Context, x *execution) error {
 	if err != nil {
 		return err
 	}
-	before, err := worktree.Take(ctx, root)
-	if err != nil {
-		return err
-	}
-	x.facts.TreeBefore = before.Digest()
-	if err := e.Ledger.Append(x.facts.RunStarted); err != nil {
-		return err
-	}
-	after, err := x.perform(ctx, runner.Options{Root: root}, before)
+	before, after, err := x.perform(ctx, runner.Options{Root: root}, func() (*worktree.Snapshot, error) {
+		before, err := worktree.Take(ctx, root)
+		if err != nil {
+			return nil, err
+		}
+		x.facts.TreeBefore = before.Digest()
+		return before, e.Ledger.Append(x.facts.RunStarted)
+	})
 	if err != nil {
 		return err
 	}
 	return errors.Join(x.seal(key), before.Save(root), after.Save(root))
 }
 
-// perform runs the steps, and returns the work tree as they left it.
-func (x *execution) perform(ctx context.Context, options runner.Options, before *worktree.Snapshot) (*worktree.Snapshot, error) {
-	options.Plan, options.Sink, options.Tracked = x.draft.Plan, x.writer, before.Tracked
+// perform runs the steps, and returns the work tree as they found and left it.
+// begin gives the first. It runs while bash starts, and has ended before any block begins.
+func (x *execution) perform(
+	ctx context.Context, options runner.Options, begin func() (*worktree.Snapshot, error),
+) (before, after *worktree.Snapshot, err error) {
+	var start time.Time
+	var beginning errgroup.Group
+	beginning.Go(func() (err error) {
+		before, err = begin()
+		start = time.Now()
+		return err
+	})
+	options.Plan, options.Sink, options.Ready = x.draft.Plan, x.writer, beginning.Wait
+	options.Tracked = func(rel string) bool { return before.Tracked(rel) }
 	options.OnEvent = func(event runner.Event) { x.announce(ctx, event) }
-	start := time.Now()
 	record, err := runner.Run(ctx, options)
-	if err != nil {
-		return nil, err
+	if err = cmp.Or(beginning.Wait(), err); err != nil {
+		return nil, nil, err
 	}
 	x.record, x.facts.DurationMS, record.RunID = record, time.Since(start).Milliseconds(), x.facts.RunID
-	after, err := worktree.Take(context.WithoutCancel(ctx), options.Root)
-	if err != nil {
-		return nil, err
+	if after, err = worktree.Take(context.WithoutCancel(ctx), options.Root); err != nil {
+		return nil, nil, err
 	}
 	x.facts.TreeAfter = after.Digest()
 	record.ChangedFiles, x.facts.Created = before.Touched(after)
-	return after, nil
+	return before, after, nil
 }
 
 func (x *execution) announce(ctx context.Context, event runner.Event) {

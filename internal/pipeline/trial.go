@@ -59,16 +59,14 @@ func Try(ctx context.Context, programs grant.Execute, d *Draft, c Conditions) (*
 }
 
 func (x *execution) try(ctx context.Context, c Conditions) (*outcome.Review, error) {
-	before, err := worktree.Take(ctx, c.Root)
-	if err != nil {
-		return nil, err
-	}
+	var err error
 	if x.writer, err = evidence.Begin(x.dir); err != nil {
 		return nil, err
 	}
 	child := review.Start(ctx, x.dir)
 	defer child.Close()
-	if _, err := x.perform(ctx, runner.Options{Root: c.Root, Env: c.Env, Wrapper: c.Wrapper}, before); err != nil {
+	before := func() (*worktree.Snapshot, error) { return worktree.Take(ctx, c.Root) }
+	if _, _, err := x.perform(ctx, runner.Options{Root: c.Root, Env: c.Env, Wrapper: c.Wrapper}, before); err != nil {
 		return nil, err
 	}
 	if err := ctx.Err(); err != nil {

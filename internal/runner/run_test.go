@@ -2,6 +2,7 @@ package runner_test
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -125,5 +126,17 @@ func TestACancelledRunIsMarkedAndGoesNoFurther(t *testing.T) {
 	}
 	if tr.runUntil(ctx); !tr.Interrupted || tr.Steps[1].ExitCode == 0 || tr.Steps[1].TimedOut || tr.Steps[2].Skipped == "" {
 		t.Errorf("got %+v", tr.Record)
+	}
+}
+
+func TestNothingRunsUnlessReadySaysSo(t *testing.T) {
+	refusal := errors.New("not ready")
+	for _, env := range []map[string]string{nil, {"BASH_ENV": "$(touch ran)"}} {
+		tr := newTrial(t, "touch ran").withCleanup("touch ran")
+		tr.Plan.Env, tr.Ready = env, func() error { return refusal }
+		_, err := runner.Run(t.Context(), tr.Options)
+		if left, _ := os.ReadDir(tr.Root); !errors.Is(err, refusal) || len(left) > 0 {
+			t.Errorf("with %v: %v, and the project has %v", env, err, left)
+		}
 	}
 }

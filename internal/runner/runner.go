@@ -41,6 +41,8 @@ type Options struct {
 	// Tracked reports whether a file, by slash-separated path, is part of the project and so never a leftover.
 	Tracked func(rel string) bool
 	OnEvent func(Event)
+	// Ready, if set, is called while bash starts, and no block runs until it has returned nil. A run that skips every step does not call it.
+	Ready func() error
 }
 
 // Kind says whether an Event opens or closes its part.
@@ -123,6 +125,15 @@ func (r *run) inSession(ctx context.Context, env *environment, temp string) erro
 	argv := append(r.Wrapper[:len(r.Wrapper):len(r.Wrapper)], bash)
 	if r.session, err = shell.New(shell.Config{Argv: argv, Dir: r.WorkDir, Env: env.entries, Private: temp}); err != nil {
 		return err
+	}
+	if r.Ready != nil {
+		// A wrapper, or a variable such as BASH_ENV, can run somebody's code as bash starts.
+		if len(r.Wrapper)+len(r.Env)+len(r.Plan.Env) == 0 && os.Getenv("BASH_ENV") == "" {
+			r.session.Warm()
+		}
+		if err := r.Ready(); err != nil {
+			return errors.Join(err, r.session.Close(ctx))
+		}
 	}
 	r.files = newFileCopier(r.Options, env)
 	err = r.setupAndSteps(ctx)

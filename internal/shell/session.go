@@ -92,6 +92,9 @@ func New(config Config) (*Session, error) {
 		os.WriteFile(s.path("driver.sh"), []byte(driverScript), 0o600))
 }
 
+// Warm starts bash ahead of the first script, which meets any error again.
+func (s *Session) Warm() { _, _ = s.shell() }
+
 func (s *Session) path(name string) string {
 	return filepath.ToSlash(filepath.Join(s.config.Private, name))
 }
