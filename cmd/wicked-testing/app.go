@@ -68,6 +68,7 @@ func (a *app) run(ctx context.Context, args []string) int {
 	if err == nil {
 		return a.exit
 	}
+	err = fault.Interrupted(ctx, err)
 	if !a.parsed {
 		a.command, a.json = topLevel(cmd).Name(), a.json || slices.Contains(args, "--json")
 		if fault.Code(err) == fault.CodeInternal {

@@ -2,15 +2,17 @@
 package fault
 
 import (
+	"context"
 	"errors"
 	"fmt"
 )
 
 // Codes that several packages share.
 const (
-	CodeUsage    = "ERR_USAGE"
-	CodeInternal = "ERR_INTERNAL"
-	CodeTooLarge = "ERR_LIMIT_EXCEEDED"
+	CodeUsage     = "ERR_USAGE"
+	CodeInternal  = "ERR_INTERNAL"
+	CodeCancelled = "ERR_CANCELLED"
+	CodeTooLarge  = "ERR_LIMIT_EXCEEDED"
 )
 
 // Exit codes of a command that could not do its work.
@@ -51,10 +53,13 @@ func (e *Error) Error() string {
 
 func (e *Error) Unwrap() error { return e.cause }
 
-// Code is the code of the outermost Error in err's chain, or CodeInternal.
+// Code is the code of the outermost Error in err's chain. Without one it is CodeCancelled or CodeInternal.
 func Code(err error) string {
 	if f, ok := errors.AsType[*Error](err); ok {
 		return f.Code
+	}
+	if errors.Is(err, context.Canceled) {
+		return CodeCancelled
 	}
 	return CodeInternal
 }
@@ -65,4 +70,13 @@ func Exit(err error) int {
 		return ExitUsage
 	}
 	return ExitError
+}
+
+// Interrupted names the real cause of an error that came of ctx's cancellation, such as a killed child's.
+// An Error is kept, since its author knew more.
+func Interrupted(ctx context.Context, err error) error {
+	if _, known := errors.AsType[*Error](err); err == nil || known || !errors.Is(ctx.Err(), context.Canceled) {
+		return err
+	}
+	return New(CodeCancelled, "cancelled before the work was done").WithFix("run it again")
 }
