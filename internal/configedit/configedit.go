@@ -27,6 +27,8 @@ type Undo struct {
 	Replaced string `json:"replaced,omitempty"`
 	// Created counts the containers around the entry that Apply made.
 	Created int `json:"created,omitempty"`
+	// WasNull says that the outermost of those took the place of a null.
+	WasNull bool `json:"was_null,omitempty"`
 	// Padding is the white space that Apply added beside the entry.
 	Padding string `json:"padding,omitempty"`
 }

@@ -22,6 +22,7 @@ var (
 var jsonFiles = []string{
 	"", " \n", "{}", "{}\n", "{ }", "{\n}\n", `{"a":1}`, "\uFEFF{\r\n\t\"a\": 1\r\n}\r\n",
 	"// top\n{ // open\n  \"a\": [1, 2,], /* mid */\n}\n// end",
+	"// only a comment", "/* {} */\r\n// {\r\n", `{"mcpServers": null, "hooks": null}`, "{\n  \"hooks\": {\"Stop\": null},\n  \"mcpServers\": null // none\n}",
 	`{"mcpServers":{},"hooks":{}}`, `{"hooks":{"Stop":[]}}`, "{\n  \"mcpServers\": {\n    // none yet\n  }\n}",
 	`{"mcpServers": {"other": {"command": "x"}}, "hooks": {"Stop": [{"command": "theirs"}]}}`,
 	`{"mcpServers": {"ours": {"command": "old", /* mine */ "env": {"A": "1"}}}}`,

@@ -48,6 +48,10 @@ func (e JSON) Apply(text []byte, undo *Undo) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
+		if at.null != nil {
+			*undo = Undo{Applied: true, Created: len(e.Path) - len(at.containers) + 1, WasNull: true}
+			return splice(body, at.null.StartOffset, at.null.EndOffset, render(e.nested(len(at.containers)), indentAt(body, at.null.StartOffset), body)), nil
+		}
 		if at.entry == nil {
 			return e.insert(body, at, undo), nil
 		}
@@ -130,6 +134,9 @@ func (e JSON) Revert(text []byte, undo Undo) ([]byte, error) {
 		// The containers that Apply made go too, unless they have gained another entry since.
 		doomed, depth := *at.entry, len(at.containers)-1
 		for made := undo.Created; made > 0 && len(itemsOf(at.containers[depth])) == 1; made-- {
+			if made == 1 && undo.WasNull {
+				return splice(body, at.containers[depth].StartOffset, at.containers[depth].EndOffset, "null"), nil
+			}
 			if depth == 0 {
 				root := at.containers[0]
 				return slices.Concat(body[:root.StartOffset], bytes.TrimPrefix(body[root.EndOffset:], []byte(newlineOf(body)))), nil
@@ -169,6 +176,8 @@ type place struct {
 	// containers starts with the file's own object.
 	containers []*hujson.Value
 	entry      *item
+	// null stands where the next container would.
+	null *hujson.Value
 }
 
 func (e JSON) locate(body []byte) (place, error) {
@@ -182,6 +191,10 @@ func (e JSON) locate(body []byte) (place, error) {
 	}
 	var at place
 	for depth, holder := 0, &root; ; depth++ {
+		if depth > 0 && holder.Value.Kind() == 'n' {
+			at.null = holder
+			return at, nil
+		}
 		wantArray := depth == len(e.Path) && e.Key == ""
 		if kind := holder.Value.Kind(); wantArray && kind != '[' || !wantArray && kind != '{' {
 			return place{}, fmt.Errorf("the value at /%s is not of the expected type", strings.Join(e.Path[:depth], "/"))
@@ -256,7 +269,12 @@ func sameJSON(a, b []byte) bool {
 	return bytes.Equal(canonical(a), canonical(b))
 }
 
-func isBlank(body []byte) bool { return len(bytes.TrimSpace(body)) == 0 }
+// isBlank reports whether the text has nothing but white space and comments.
+func isBlank(body []byte) bool {
+	const probe = "\n0"
+	value, err := hujson.Parse(append(slices.Clone(body), probe...))
+	return err == nil && value.StartOffset > len(body)
+}
 
 // render writes v in the file's own style, for a line that has this indent.
 func render(v any, indent string, file []byte) string {
