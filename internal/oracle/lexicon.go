@@ -62,10 +62,10 @@ var lexicon = sync.OnceValue(func() map[string]sense {
 		aboutTests:     "tests test suite checks",
 		aboutRun:       "run execution test_run it_ran it_was_run it_last_ran it_was_last_run it_executed it_was_executed",
 		aboutRuns:      "runs executions ran executed been_run was_run were_run we_run test_runs activity history jobs attempts tested builds been_running been_executing been_testing",
-		aboutVerdict:   "verdict judgement judgment ruling decision conclusion review judged graded reviewer_say reviewer_said reviewer who_reviewed who_judged final_word last_word final_say assessment decide conclude",
+		aboutVerdict:   "whose_verdict verdict judgement judgment ruling decision conclusion review judged graded reviewer_say reviewer_said reviewer who_reviewed who_judged final_word last_word final_say assessment decide conclude",
 		aboutVerdicts:  "verdicts judgements judgments rulings decisions conclusions reviews reviewers reviewed concluded decided ruled assessments sign-offs",
 		aboutOutcome: `result results outcome outcomes status state how_did how_is how_was how_does why fare fared stand stands doing went
-			ok okay healthy work works working good`,
+			whose_status whose_state whose_result whose_outcome ok okay healthy work works working good`,
 		aboutTasks: `task tasks todo todos to-do to-dos to_dos follow-up follow-ups followup followups follow_ups follow_up backlog
 			work_item work_items action_item action_items tickets ticket chores chore to_do_list left_to_do`,
 		aboutWork:     "work items to_do issues",
@@ -82,7 +82,7 @@ var lexicon = sync.OnceValue(func() map[string]sense {
 		saysFailed: `failed fail fails failing failure failures broken broke break breaks breaking breakage breakages red went_wrong
 			gone_wrong regressed regressions unsuccessful not_pass not_passed not_passing not_succeed went_red gone_red regression bombed flunked not_work not_working`,
 		saysPassed:  "passed pass passes passing green succeeded succeed successful successfully success successes",
-		saysErrored: "errored error errors erroring crashed crash crashes crashing aborted blew_up",
+		saysErrored: "errored error errors erroring crashed crash crashes crashing aborted blew_up inconclusive",
 		saysSkipped: "skipped skip skips",
 		saysRunning: "running executing in_flight in-flight still_going not_finished not_finish unfinished",
 		saysPartial: "partial partially",

@@ -155,7 +155,7 @@ func answer(ctx context.Context, ledger *store.Reader, query string, p store.Par
 	}
 	first := func(n int) *Answer {
 		a := whole
-		a.Rows, a.Count, a.Next = page.Rows[:n], n, ""
+		a.Rows, a.Count, a.Next = page.Rows[:n], n, nextAfter(query, n)
 		if page.More || n < len(page.Rows) {
 			a.NextOffset = p.Offset + n
 			a.Next = fmt.Sprintf("for older rows, ask again with offset %d", a.NextOffset)
@@ -163,6 +163,16 @@ func answer(ctx context.Context, ledger *store.Reader, query string, p store.Par
 		return &a
 	}
 	return first(job.FitRows(ctx, len(page.Rows), func(n int) any { return first(n) })), nil
+}
+
+func nextAfter(query string, rows int) string {
+	switch {
+	case rows == 0:
+		return "nothing matches: ask more widely, or run a scenario with `acceptance` first"
+	case slices.Contains([]string{store.RecentRuns, store.RunsByStatus, store.FailedRunsSince}, query):
+		return "`evidence` with a run's id shows what it printed"
+	}
+	return ""
 }
 
 func shown(query string, p store.Params) Params {

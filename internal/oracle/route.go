@@ -185,7 +185,7 @@ func (q *question) aboutVerdicts() string {
 		oneScenario && !q.dated() && q.has(aboutRun) && q.has(saysRecent) && among(q.at(0), "when how did"):
 		return store.LastVerdictForScenario
 	case q.has(aboutVerdict | aboutVerdicts), q.dated() && q.has(aboutOutcome) && !q.has(aboutRun|aboutRuns|anyRunStatus) && q.strange == 0:
-		q.Status = cmp.Or(q.Status, q.firstOf(status{saysFailed, "FAIL"}, status{saysPassed, "PASS"}, status{saysPartial, "PARTIAL"}))
+		q.Status = cmp.Or(q.Status, q.firstOf(status{saysFailed, "FAIL"}, status{saysPassed, "PASS"}, status{saysPartial, "PARTIAL"}, status{saysErrored, "INCONCLUSIVE"}))
 		if q.has(saysFailed) && q.has(saysPassed) {
 			q.Status = ""
 		}
