@@ -65,6 +65,9 @@ func (d *declared) prepare(project grant.ReadProject, request Request) (c call, 
 		return c, err
 	}
 	schema := d.schema()
+	if err := placeTarget(project, args, schema); err != nil {
+		return c, err
+	}
 	if scenarioPath != "" {
 		if c.scenario, err = readScenario(project, scenarioPath); err != nil {
 			return c, err
@@ -127,6 +130,9 @@ func checkArguments(specialist string, args map[string]json.RawMessage, schema *
 		property, known := schema.Properties.Get(name)
 		if !known {
 			return fault.Usage("%s has no argument %.80q", specialist, name)
+		}
+		if property.Type == "array" && property.Items.Type == "string" && isLoneText(args[name]) {
+			args[name] = json.RawMessage("[" + string(args[name]) + "]")
 		}
 		if len(property.Enum) == 0 {
 			continue

@@ -87,7 +87,7 @@ func ParseURL(address string) (*url.URL, error) {
 		address = "http://" + address
 	}
 	parsed, err := url.Parse(address)
-	if err != nil || parsed.Hostname() == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
+	if err != nil || parsed.Hostname() == "" || strings.HasPrefix(parsed.Host, ".") || parsed.Scheme != "http" && parsed.Scheme != "https" {
 		return nil, fault.Usage("%.100q is not an http or https URL", address).WithFix("write it like http://127.0.0.1:8080/")
 	}
 	return parsed, nil

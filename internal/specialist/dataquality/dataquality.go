@@ -10,6 +10,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/wicked-testing/wicked-testing/internal/diskfile"
@@ -161,7 +162,7 @@ func (r rules) check(t *dataset.Table) (checks []dataset.Check) {
 	}
 	for _, column := range sorted(r.Accepted) {
 		checks = append(checks, t.Try("value-not-accepted", column, "have a value that is not listed", func(value string, null bool) bool {
-			return !null && !slices.ContainsFunc(r.Accepted[column], func(accepted any) bool { return fmt.Sprint(accepted) == value || accepted == number(value) })
+			return !null && !slices.ContainsFunc(r.Accepted[column], func(accepted any) bool { return fmt.Sprint(accepted) == value || accepted == number(t, value) })
 		}))
 	}
 	for _, column := range sorted(r.Min) {
@@ -177,7 +178,11 @@ func (r rules) check(t *dataset.Table) (checks []dataset.Check) {
 }
 
 // number is NaN for a text that is no finite number.
-func number(text string) float64 {
+func number(t *dataset.Table, text string) float64 {
+	// Three digits after a comma could be thousands.
+	if whole, fraction, found := strings.Cut(text, ","); found && t.DecimalComma && (len(fraction) != 3 || strings.TrimPrefix(whole, "-") == "0") {
+		text = whole + "." + fraction
+	}
 	value, err := strconv.ParseFloat(text, 64)
 	if err != nil || math.Abs(value) > 1e150 {
 		return math.NaN()
@@ -186,8 +191,12 @@ func number(text string) float64 {
 }
 
 func within(t *dataset.Table, column string, low, high float64) dataset.Check {
-	return t.Try("out-of-range", column, fmt.Sprintf("are no number from %g to %g", low, high), func(value string, null bool) bool {
-		n := number(value)
+	problem := fmt.Sprintf("are below %g, or no number", low)
+	if math.IsInf(low, -1) {
+		problem = fmt.Sprintf("are above %g, or no number", high)
+	}
+	return t.Try("out-of-range", column, problem, func(value string, null bool) bool {
+		n := number(t, value)
 		return !null && (math.IsNaN(n) || n < low || n > high)
 	})
 }

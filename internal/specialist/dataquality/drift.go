@@ -47,7 +47,7 @@ func profileAll(tables []*dataset.Table) (all []profile) {
 func profileColumn(t *dataset.Table, name string) columnProfile {
 	c, squares := columnProfile{Name: name}, 0.0
 	for _, row := range t.Rows {
-		switch value := number(row.Cells[name]); {
+		switch value := number(t, row.Cells[name]); {
 		case row.Cells[name] == "":
 			c.Nulls++
 		case math.IsNaN(value):

@@ -14,6 +14,7 @@ import (
 
 	"github.com/wicked-testing/wicked-testing/internal/fault"
 	"github.com/wicked-testing/wicked-testing/internal/grant"
+	"github.com/wicked-testing/wicked-testing/internal/lazyre"
 	"github.com/wicked-testing/wicked-testing/internal/textfile"
 )
 
@@ -27,6 +28,8 @@ type Table struct {
 	Rows       []Row
 	// Declared has the references that the database itself states, as column to "table.column".
 	Declared map[string]string
+	// DecimalComma says that the file has semicolons, as a spreadsheet saves it where 1,5 is a number.
+	DecimalComma bool
 }
 
 // Row is one record. Line is where it starts in its file, if that is known.
@@ -109,9 +112,10 @@ func Parse(file string, text []byte) (tables []*Table, err error) {
 }
 
 func parseCSV(name string, text []byte) ([]*Table, error) {
+	text = withoutTitle(text)
 	reader := csv.NewReader(bytes.NewReader(text))
 	reader.Comma, reader.FieldsPerRecord = delimiter(text), -1
-	t := &Table{Name: name}
+	t := &Table{Name: name, DecimalComma: reader.Comma == ';'}
 	for {
 		record, err := reader.Read()
 		if errors.Is(err, io.EOF) {
@@ -125,6 +129,19 @@ func parseCSV(name string, text []byte) ([]*Table, error) {
 			return nil, fmt.Errorf("line %d: %w", line, err)
 		}
 	}
+}
+
+// title matches the lines of one cell each above a header of several. They are padded with empty cells, or
+// end in an empty row: without either sign, they could be the header and values of a single column.
+var title = lazyre.New(`\A(\n*(?:(?:[^,;\t|\n]+[,;\t|]+\n){1,3}|(?:[^,;\t|\n]+[,;\t|]*\n){1,3}[,;\t|]*\n)(?:[,;\t|]*\n)*)"?[\pL_][^,;\t|\n]*[,;\t|] *"?[\pL_]`)
+
+// withoutTitle keeps the title's line breaks, so that rows keep their line numbers.
+func withoutTitle(text []byte) []byte {
+	found := title().FindSubmatch(text[:min(len(text), 4096)])
+	if found == nil {
+		return text
+	}
+	return append(bytes.Repeat([]byte("\n"), bytes.Count(found[1], []byte("\n"))), text[len(found[1]):]...)
 }
 
 func (t *Table) addRecord(line int, record []string) error {
@@ -143,7 +160,7 @@ func (t *Table) addRecord(line int, record []string) error {
 		}
 		return nil
 	case len(record) < len(t.Columns) || strings.Join(record[len(t.Columns):], "") != "":
-		return fmt.Errorf("%d fields, where the header in the first row has %d", len(record), len(t.Columns))
+		return fmt.Errorf("%d fields, where the header has %d; give each row as many, and remove any title above the header", len(record), len(t.Columns))
 	}
 	row := Row{line, make(map[string]string, len(record))}
 	for i, column := range t.Columns {

@@ -11,6 +11,8 @@ import (
 var orders = [][2]string{
 	{"orders.csv", "id,user_id\n1,1\n2,2\n3,\n"},
 	{"Orders.CSV", "\ufeffsep=;\r\nID; User_ID;\r\n1; 1.0;\r\n;;\r\n2;\"2\";\r\n3;NULL;\r\n"},
+	{"orders.csv", "Orders of March;\nid;user_id\n1;1\n2;2\n3;\n"},
+	{"orders.csv", "Orders\nExported today\n\nid,user_id\n1,1\n2,2\n3,\n"},
 	{"orders.tsv", "id\tuserId\n1\t1\n2\t2\n3\t\\N\n"},
 	{"orders.json", `[{"id": 1, "user_id": 1}, {"id": 2, "user_id": 2}, {"id": 3, "user_id": null}]`},
 	{"orders.ndjson", "{\"id\": 1, \"user_id\": \"1\"}\n\n{\"id\": 2, \"user_id\": 2}\n{\"id\": 3}\n"},

@@ -43,6 +43,7 @@ func TestDetectors(t *testing.T) {
 		python("try:\n    assert f()\nexcept KeyError:\n    pass"):                  "",
 		script("expect(true).toBe(true)"):                                           "tautology",
 		script("expect(f())"):                                                       "tautology",
+		script("g(); expect(f())"):                                                  "tautology",
 		script("expect(x).not.toBe(x)"):                                             "",
 		script("expect(x).toBe(true)"):                                              "",
 		script("screen.getByRole('button')"):                                        "",

@@ -34,7 +34,7 @@ func (a *auditor) isConstant(as codefacts.Assertion) bool {
 	case len(args) == 0:
 		return false
 	case as.Style == codefacts.Chain && as.Span.End == a.Next(as.Open):
-		return a.At(as.Span.Start).First && !a.Is(as.Span.End, ",") && !a.Is(as.Span.End, ")") && !a.Is(as.Span.End, "[") // no matcher follows
+		return (a.At(as.Span.Start).First || a.Is(as.Span.Start-1, "{") || a.Is(as.Span.Start-1, ";")) && !a.Is(as.Span.End, ",") && !a.Is(as.Span.End, ")") && !a.Is(as.Span.End, "[") // no matcher follows
 	case as.Style == codefacts.Statement && a.Language == lexer.Python && a.Is(args[0].Start, "(") && a.Next(args[0].Start) == args[0].End:
 		return len(a.Arguments(args[0].Start)) > 1 // a tuple is true
 	default:
