@@ -34,7 +34,7 @@ func planCommand(a *app) *cobra.Command {
 		Use:   "plan [TARGET]",
 		Short: "Find what has no test, and record a strategy for it",
 		Long: "TARGET is a file, a folder, a document with criteria, or a feature in words. With a judge set, a fresh model context writes the strategy; " +
-			"without one, an outline is recorded.",
+			"without one, an outline is recorded, unless the project has a strategy.",
 		Example: `  wicked-testing plan src/auth --project auth-service
   wicked-testing plan docs/checkout.md
   wicked-testing plan --base main`,
@@ -63,7 +63,12 @@ func (a *app) plan(in strategist.Request) (result planResult, err error) {
 	if err != nil {
 		return result, err
 	}
-	if outline := result.Outline(); result.Outcome.Outcome == agent.Measured && len(outline.Scenarios) > 0 {
+	switch outline := result.Outline(); {
+	case result.Outcome.Outcome != agent.Measured || len(outline.Scenarios) == 0:
+	case result.Standing != "":
+		result.Strategy = outline
+		result.Next = "No judge is set, and an outline does not replace the project's strategy, so nothing was recorded. Write scenarios for these gaps, or set a judge and plan again."
+	default:
 		text, err := json.Marshal(outline)
 		if err != nil {
 			return result, err

@@ -49,9 +49,12 @@ func TestRequirementsHoldEachCriterionToSMART(t *testing.T) {
 - AC-7: An account is locked after 3 failed logins.
 - AC-8: An account is locked after 5 failed logins.
 `,
-		"a.feature": "Feature: Pay\n  Background:\n    Given a shop\n  Scenario: Pays\n    Given a cart\n    When I pay\n  Scenario Outline: Totals\n    When I add <n>\n    Then the total is <sum>\n",
-		"steps.md":  "### AC-1: Pay\n\n- **Given** a cart\n- **When** I pay\n- **Then** it works well\n\n### AC-2: Cancel\n\nThe order is marked as cancelled.\n",
-		"none.md":   "Only prose.\n",
+		"a.feature":       "Feature: Pay\n  Background:\n    Given a shop\n  Scenario: Pays\n    Given a cart\n    When I pay\n  Scenario Outline: Totals\n    When I add <n>\n    Then the total is <sum>\n",
+		"steps.md":        "### AC-1: Pay\n\n- **Given** a cart\n- **When** I pay\n- **Then** it works well\n\n### AC-2: Cancel\n\nThe order is marked as cancelled.\n",
+		"specs/a.md":      "- AC-1: A receipt is eventually emailed.\n",
+		"specs/b.md":      "- AC-1: GET /a returns 200.\n",
+		"specs/README.md": "- fast shipping is nice\n",
+		"none.md":         "Only prose.\n",
 	})
 	for _, c := range []struct {
 		in            args
@@ -64,6 +67,7 @@ func TestRequirementsHoldEachCriterionToSMART(t *testing.T) {
 		{args{"criteria": "The app should be fast.\nIt must be robust."}, "unready", "L1 measurable time_bound testable; L2 measurable testable"},
 		{args{"criteria": "The total is the sum of the lines.\nSearch is fast for 100 users.\nIt handles errors."}, "needs-iteration", "L1; L2 measurable time_bound; L3 testable"},
 		{args{"criteria": "- AC-1: It\n" + strings.Repeat("  goes on\n", 1000)}, "needs-iteration", "AC-1 specific"},
+		{args{"target": "specs"}, "needs-iteration", "specs/a.md:AC-1 time_bound; specs/b.md:AC-1"},
 		{args{"target": "none.md"}, "unready", ""},
 	} {
 		r := measure(p, "requirements-quality-analyst", c.in)
@@ -76,4 +80,5 @@ func TestRequirementsHoldEachCriterionToSMART(t *testing.T) {
 		})
 		same(t, "criteria", r.Verdict+": "+strings.Join(rows, "; "), c.verdict+": "+c.rows)
 	}
+	same(t, "the exit code with no criterion", p.Run("call", "requirements-quality-analyst", `{"target": "none.md"}`).Exit, 2)
 }

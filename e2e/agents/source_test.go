@@ -155,6 +155,13 @@ func TestPlanTakesCodeADocumentOrAFeature(t *testing.T) {
 	if result := p.Run("plan", "cart"); result.Exit != 0 || !strings.Contains(result.Stdout, "cart/cart.go:7") {
 		t.Errorf("planning again: %+v", result)
 	}
+	var outlined report
+	p.RunJSON(nil, "call", "test-strategist", `{"target": "cart", "submission": {"confidence": "MEDIUM", "scenarios": [
+		{"place": "cart/cart.go:7", "positive": "a paid cart is refunded in full", "negative": "an unpaid cart is refused with an error"}]}}`)
+	p.RunJSON(&outlined, "plan", "cart")
+	if out := p.Run("oracle", "--query", "current_strategy_for_project").Stdout; outlined.StrategyID != nil || !strings.Contains(out, "refunded in full") {
+		t.Errorf("an outline replaced the strategy: %s", out)
+	}
 	same(t, "a mistyped folder", p.RunJSON(nil, "plan", "crat").Code, "ERR_FILE_NOT_FOUND")
 }
 
@@ -242,4 +249,11 @@ func TestADesignIsNotTestableOnTheCallersWord(t *testing.T) {
 	p.Env = append(p.Env, mockmodel.Start(t, mockmodel.Turns(mockmodel.Call("submit", args{"submission": fine}))).APIEnv()...)
 	same(t, "the caller", measure(p, "testability-reviewer", args{"target": "design.md", "submission": fine}).Verdict, "INCONCLUSIVE")
 	same(t, "a delegate", measure(p, "testability-reviewer", args{"target": "design.md", "delegate": true}).Verdict, "testable as-designed")
+}
+
+func TestUnreadSourceIsNeverCalledTested(t *testing.T) {
+	t.Parallel()
+	p := testkit.NewProject(t, files{"broken.py": "def f(:\n"})
+	same(t, "the strategist", p.Run("call", "test-strategist", "{}").Exit, 2)
+	same(t, "the designer", p.RunJSON(nil, "call", "test-designer", "{}").Code, "ERR_SOURCE_UNREADABLE")
 }

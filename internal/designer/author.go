@@ -94,6 +94,10 @@ func (a Author) cases(ctx context.Context, in Request) ([]strategist.Pair, error
 	if err != nil {
 		return nil, err
 	}
+	if measured.GapCount == 0 && len(measured.Unread) > 0 {
+		first := measured.Unread[0]
+		return nil, fault.New("ERR_SOURCE_UNREADABLE", "no case was found, but %s could not be read: %s", first.Path, first.Reason).WithFix("mend it, or name another target")
+	}
 	return append(cases, measured.Outline().Scenarios...), nil
 }
 

@@ -5,13 +5,16 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/wicked-testing/wicked-testing/internal/agent"
+	"github.com/wicked-testing/wicked-testing/internal/diskfile"
 	"github.com/wicked-testing/wicked-testing/internal/fault"
 	"github.com/wicked-testing/wicked-testing/internal/survey"
 	"github.com/wicked-testing/wicked-testing/internal/textfile"
+	"github.com/wicked-testing/wicked-testing/internal/verdict"
 )
 
 // Name is the agent's.
@@ -82,7 +85,7 @@ func Analyze(ctx context.Context, g agent.Grants, in Request) (*Report, error) {
 		return nil, err
 	}
 	r := &Report{}
-	if r.Target, r.all, err = read(g, in); err != nil {
+	if r.Target, r.all, err = read(ctx, g, in); err != nil {
 		return nil, err
 	}
 	untestable, between := 0, compare(r.all)
@@ -117,13 +120,16 @@ func Analyze(ctx context.Context, g agent.Grants, in Request) (*Report, error) {
 		},
 		Next: "The rewrites are recorded, and the document is unchanged. Once its owner agrees, put them in and call again.",
 	})
+	if r.Count == 0 {
+		r.Exit = verdict.Inconclusive.Exit()
+	}
 	return r, err
 }
 
-func read(g agent.Grants, in Request) (target string, criteria []Criterion, err error) {
+func read(ctx context.Context, g agent.Grants, in Request) (target string, criteria []Criterion, err error) {
 	switch {
 	case (in.Target == "") == (strings.TrimSpace(in.Criteria) == ""):
-		return "", nil, fault.Usage("%s needs either target or criteria", Name).WithFix("name a Markdown or Gherkin file, or give the text")
+		return "", nil, fault.Usage("%s needs either target or criteria", Name).WithFix("name a Markdown or Gherkin file or a folder, or give the text")
 	case len(in.Criteria) > MaxBytes:
 		return "", nil, fault.New(fault.CodeTooLarge, "the criteria are over the limit of %s", textfile.Size(MaxBytes)).WithFix("split them")
 	case in.Target == "":
@@ -132,7 +138,11 @@ func read(g agent.Grants, in Request) (target string, criteria []Criterion, err 
 	if target, err = agent.Target(g.Project, in.Target); err != nil {
 		return "", nil, err
 	}
-	criteria, err = Read(g, target)
+	if diskfile.IsDir(filepath.Join(g.Project.Root(), target)) {
+		criteria, err = readFolder(ctx, g, target)
+	} else {
+		criteria, err = Read(g, target)
+	}
 	return target, criteria, err
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/wicked-testing/wicked-testing/internal/grant"
 	"github.com/wicked-testing/wicked-testing/internal/requirements"
 	"github.com/wicked-testing/wicked-testing/internal/survey"
+	"github.com/wicked-testing/wicked-testing/internal/verdict"
 )
 
 // Name is the agent's.
@@ -39,6 +40,8 @@ type Report struct {
 	GapCount int     `json:"gap_count"`
 	Gaps     []Gap   `json:"gaps"`
 	Project  string  `json:"project"`
+	// Standing is the id of the project's current strategy before this call, unless that is only an outline.
+	Standing string `json:"standing_strategy_id,omitempty"`
 	// StrategyID is null until a strategy is recorded.
 	StrategyID    *string `json:"strategy_id"`
 	ScenarioCount int     `json:"scenario_count"`
@@ -69,6 +72,9 @@ func Plan(ctx context.Context, g Grants, in Request) (*Report, error) {
 			return nil, err
 		}
 	}
+	if r.Standing, err = standing(g.Read.Reader(), r.Project); err != nil {
+		return nil, err
+	}
 	r.Surface, r.Gaps = mapSurface(s, s.Scenarios(g.Project), criteria)
 	r.GapCount, r.Gaps = len(r.Gaps), survey.First(r.Gaps, s.Limit)
 	var settled string
@@ -82,6 +88,9 @@ func Plan(ctx context.Context, g Grants, in Request) (*Report, error) {
 		Name: Name, Target: s.Target, Brief: brief, Measured: r, Settled: settled, Check: r.check, Keep: r.keep,
 		Next: "The strategy is recorded. Write its cases as scenarios in scenarios/, the highest priority first, and run each with `acceptance`.",
 	})
+	if settled != "" && r.UnreadCount > 0 {
+		r.Exit = verdict.Inconclusive.Exit()
+	}
 	if in.Submission != "" {
 		r.Strategy = nil
 	}

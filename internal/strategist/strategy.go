@@ -137,10 +137,20 @@ func (s *Strategy) markdown(name string) string {
 	return text
 }
 
+const outlineName = "Outline for "
+
+func standing(ledger *store.Reader, project string) (id string, err error) {
+	page, err := ledger.Query(store.CurrentStrategyForProject, store.Params{Project: project})
+	if err != nil || len(page.Rows) == 0 || strings.HasPrefix(fmt.Sprint(page.Rows[0]["name"]), outlineName) {
+		return "", err
+	}
+	return fmt.Sprint(page.Rows[0]["id"]), nil
+}
+
 // Outline is the strategy that the measurements alone give, for when there is no model to think: a pair for each
 // listed gap, with no inputs or results, and so with low confidence.
 func (r *Report) Outline() *Strategy {
-	s := &Strategy{Name: "Outline for " + r.Target, Confidence: Low}
+	s := &Strategy{Name: outlineName + r.Target, Confidence: Low}
 	for _, gap := range r.Gaps {
 		pair := Pair{Place: gap.Place, Priority: "P1"}
 		switch gap.Kind {

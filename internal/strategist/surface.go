@@ -66,7 +66,7 @@ func mapSurface(s *survey.Survey, scenarios []survey.Scenario, criteria []requir
 	chosen := map[*codefacts.File]bool{}
 	for _, f := range s.Sources {
 		chosen[f] = path.Base(f.Path) != "build.rs" && path.Base(f.Path) != "setup.py" &&
-			!diskfile.InFolder(strings.TrimPrefix(f.Path, s.Target+"/"), "example", "examples", "_examples", "benchmarks", "benches", "docs")
+			!diskfile.InFolder(strings.TrimPrefix(f.Path, s.Target+"/"), "example", "examples", "_example", "_examples", "benchmarks", "benches", "docs")
 	}
 	// A tested route outside the target can still reach functions in it.
 	for _, f := range s.Project.Sources(".") {
