@@ -19,7 +19,7 @@ import (
 const maxErrorBytes = 3000
 
 func listing(tool *tools.Tool) protocol.Tool {
-	listed := protocol.NewToolWithRawSchema(tool.Name, tool.Description, tool.InputSchema())
+	listed := protocol.NewToolWithRawSchema(tool.Name, tool.Description, tool.ListedSchema())
 	listed.Meta = &protocol.Meta{AdditionalFields: map[string]any{"capabilities": tool.Capabilities(), "tier": tool.Tier}}
 	listed.Annotations = protocol.ToolAnnotation{
 		ReadOnlyHint:    new(tool.ReadOnly()),

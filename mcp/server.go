@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"log"
-	"slices"
 
 	"github.com/mark3labs/mcp-go/server"
 
@@ -37,14 +36,7 @@ var features []func(*service, *server.MCPServer)
 func (s *service) newServer() *server.MCPServer {
 	srv := server.NewMCPServer(version.Name, version.Number,
 		server.WithInstructions(instructions), server.WithToolCapabilities(false), server.WithRecovery())
-	all := tools.All()
-	// Reflecting the schemas is the larger part of our start, so a second core begins from the other end.
-	go func() {
-		for _, tool := range slices.Backward(all) {
-			tool.InputSchema()
-		}
-	}()
-	for _, tool := range all {
+	for _, tool := range tools.All() {
 		srv.AddTool(listing(tool), s.handler(tool))
 	}
 	for _, add := range features {
