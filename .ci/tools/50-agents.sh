@@ -3,6 +3,14 @@
 set -euo pipefail
 source "$(dirname "$0")/../env"
 
-from_conda prometheus prometheus=2.34.0
+# Only Debian's package has promtool. It is unpacked, since installing it would start a server.
+unpack_prometheus() (
+  mkdir -p "$WT_TEST_TOOLS/prometheus/lists/partial"
+  cd "$WT_TEST_TOOLS/prometheus"
+  apt=(apt-get -qq -o "Dir::State::Lists=$PWD/lists" -o "Dir::Cache=$PWD" -o APT::Sandbox::User=root)
+  "${apt[@]}" update && "${apt[@]}" download prometheus && dpkg-deb -x prometheus_*.deb .
+)
+
+once prometheus unpack_prometheus
 from_conda actionlint actionlint=1.7.12
-on_path prometheus/bin/prometheus prometheus/bin/promtool actionlint/bin/actionlint
+on_path prometheus/usr/bin/prometheus prometheus/usr/bin/promtool actionlint/bin/actionlint

@@ -71,7 +71,7 @@ func startPrometheus(t *testing.T) string {
 		testkit.Must(t, err)
 		address := listener.Addr().String()
 		testkit.Must(t, listener.Close())
-		if serves(t, p.Command(program, "--web.listen-address="+address)) {
+		if serves(t, p.Command(program, "--config.file=prometheus.yml", "--storage.tsdb.path=data", "--web.listen-address="+address)) {
 			return "http://" + address
 		}
 	}
