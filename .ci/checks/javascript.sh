@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# Lints and type-checks the JavaScript that specialists and build guides run.
+# Lints and type-checks the JavaScript that specialists and build guides run, and the npm wrapper.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 source .ci/env
 
-mapfile -t scripts < <(git ls-files 'internal/specialist/*.js' 'internal/onboard/*.js' | grep -v /testdata/)
+mapfile -t scripts < <(git ls-files 'internal/specialist/*.js' 'internal/onboard/*.js' 'npm/*.js' | grep -v /testdata/)
 tools=$WT_TEST_TOOLS/js-checks/node_modules
 "$tools/.bin/oxlint" --deny-warnings "${scripts[@]}"
 

@@ -63,6 +63,11 @@ func (a *app) run(ctx context.Context, args []string) int {
 	a.ctx = progress.With(ctx, a.status)
 	root := a.rootCommand()
 	root.SetArgs(args)
+	if wantsCompletion(args) {
+		if err := addCompletions(root); err != nil {
+			cobra.CompErrorln(err.Error())
+		}
+	}
 	cmd, err := root.ExecuteContextC(a.ctx)
 	a.status.clear()
 	if err == nil {
@@ -109,6 +114,7 @@ func (a *app) rootCommand() *cobra.Command {
 	for _, build := range commands {
 		root.AddCommand(build(a))
 	}
+	addHelp(root)
 	return root
 }
 

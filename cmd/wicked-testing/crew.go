@@ -39,7 +39,15 @@ func crewCommand(a *app) *cobra.Command {
 		Use: "crew", Short: "Take a task through a workflow on several AI CLIs; who builds never reviews", GroupID: groupTesting, RunE: needsSubcommand,
 		Example: `  wicked-testing crew start --workflow feature --problem "Export orders as CSV"
   wicked-testing crew gate --run 1a2b3c4d --send-back --amend "Quote commas"
-  wicked-testing crew export --run 1a2b3c4d`,
+  wicked-testing crew status
+  wicked-testing crew inject --message "Keep the header row"
+  wicked-testing crew reply --message "Use UTF-8"
+  wicked-testing crew reassign --seat codex
+  wicked-testing crew resume 1a2b3c4d
+  wicked-testing crew cancel 1a2b3c4d
+  wicked-testing crew export --run 1a2b3c4d
+  wicked-testing crew seats
+  wicked-testing crew workflows`,
 	}
 	cmd.PersistentFlags().StringVar(&c.runID, "run", "", "the run's id (default: the only unfinished one)")
 	cmd.PersistentFlags().StringVar(&c.runID, "session", "", "the same as --run")

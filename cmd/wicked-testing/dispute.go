@@ -24,7 +24,7 @@ func disputeCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "dispute CHECK --reason TEXT",
 		Short:   "Say that a check is wrong; a person decides, and the gate stays shut until then",
-		Example: "  wicked-testing dispute scenarios/cart.md --reason \"it expects the old tax rate\"\n  wicked-testing dispute close 3f9a1c0b",
+		Example: "  wicked-testing dispute scenarios/cart.md --reason \"it expects the old tax rate\"\n  wicked-testing dispute list\n  wicked-testing dispute close 3f9a1c0b",
 		GroupID: groupGate,
 		Args:    cobra.ArbitraryArgs,
 		RunE: func(_ *cobra.Command, args []string) error {

@@ -44,6 +44,7 @@ func hookCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:       "hook start|stop",
 		Short:     "Be an AI CLI's hook at the start and the end of a turn; `install --hooks` sets this up",
+		Example:   `  echo '{"session_id": "1"}' | wicked-testing hook stop --cli claude`,
 		GroupID:   groupSetup,
 		ValidArgs: []string{"start", "stop"},
 		Args:      cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),

@@ -31,7 +31,10 @@ func scenariosCommand(a *app) *cobra.Command {
 	var strategyID string
 	cmd := action("scenarios [FEATURE]", "List, show and archive scenarios, or write some for a feature", ledger.ActionScenarios, cobra.ArbitraryArgs)
 	cmd.GroupID = groupLedger
-	cmd.Example = "  wicked-testing scenarios\n  wicked-testing scenarios show export-orders\n  wicked-testing scenarios \"refund an order\""
+	cmd.Example = `  wicked-testing scenarios list --status all
+  wicked-testing scenarios show export-orders
+  wicked-testing scenarios archive export-orders
+  wicked-testing scenarios "refund an order"`
 	cmd.Flags().StringVar(&strategyID, "strategy", "", "write scenarios for the cases of the strategy with this `ID`")
 	list := cmd.RunE
 	cmd.RunE = func(cmd *cobra.Command, words []string) error {

@@ -25,7 +25,10 @@ func tasksCommand(a *app) *cobra.Command {
 	}
 	cmd := action("tasks", "List, create and update follow-up tasks", ledger.ActionTasks, cobra.NoArgs)
 	cmd.GroupID = groupLedger
-	cmd.Example = "  wicked-testing tasks --status open\n  wicked-testing tasks create --title \"Cover refunds\"\n  wicked-testing tasks update ID --status done"
+	cmd.Example = `  wicked-testing tasks list --status open
+  wicked-testing tasks create --title "Cover refunds"
+  wicked-testing tasks show ID
+  wicked-testing tasks update ID --status done`
 	cmd.AddCommand(
 		action("list", "List tasks, last updated first", ledger.ActionTasks, cobra.NoArgs),
 		action("show ID", "Show a task with its body", ledger.ActionTasks, cobra.ExactArgs(1)),

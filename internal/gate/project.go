@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"runtime"
 	"reflect"
 	"slices"
 	"strings"
@@ -107,6 +108,21 @@ func (c *check) isProgram(file string) bool {
 	if isSource(file) || filepath.Ext(file) != "" {
 		return isSource(file)
 	}
-	info, err := os.Stat(filepath.Join(c.root(), file))
-	return err == nil && info.Mode()&0o100 != 0
+	return isExecutable(filepath.Join(c.root(), file))
+}
+
+// isExecutable goes by a leading #! on Windows, as Git Bash does, since files have no executable bit there.
+func isExecutable(path string) bool {
+	if runtime.GOOS != "windows" {
+		info, err := os.Stat(path)
+		return err == nil && info.Mode()&0o100 != 0
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	start := make([]byte, 2)
+	_, err = file.Read(start)
+	return err == nil && string(start) == "#!"
 }

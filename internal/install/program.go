@@ -1,9 +1,11 @@
 package install
 
 import (
+	"bytes"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 
 	"github.com/wicked-testing/wicked-testing/internal/diskfile"
@@ -31,10 +33,10 @@ func (d *disk) program(scope string) (string, error) {
 	return filepath.Abs(onPath)
 }
 
-// isTemporary recognises the binaries of `go run` and `npx`.
+// isTemporary recognises the binaries of `go run` and of the npm package, which a cleared cache, a new Node or `npm ci` removes.
 func isTemporary(path string) bool {
 	path = filepath.ToSlash(path)
-	return strings.Contains(path, "/go-build") || strings.Contains(path, "/_npx/")
+	return strings.Contains(path, "/go-build") || strings.Contains(path, "/node_modules/")
 }
 
 func (d *disk) keepCopy(self string) (string, error) {
@@ -46,6 +48,13 @@ func (d *disk) keepCopy(self string) (string, error) {
 	binary, err := os.ReadFile(self)
 	if err != nil || d.dryRun {
 		return kept, err
+	}
+	if old, err := os.ReadFile(kept); err == nil && bytes.Equal(old, binary) {
+		return kept, nil
+	}
+	if runtime.GOOS == "windows" {
+		// A running program cannot be replaced there, but it can be moved aside.
+		_ = os.Rename(kept, kept+".old")
 	}
 	return kept, diskfile.Write(kept, binary, 0o755)
 }

@@ -23,6 +23,16 @@ func Bash() (string, error) {
 	return "", fault.New(CodeNotFound, "bash was not found").WithFix("%s", fix)
 }
 
+// nativeShell turns "sh" and "bash" into Git Bash on Windows, where the one is seldom on PATH and the other may start WSL.
+func nativeShell(program string) string {
+	if runtime.GOOS == "windows" && (program == "sh" || program == "bash") {
+		if path, err := Bash(); err == nil {
+			return path
+		}
+	}
+	return program
+}
+
 func gitBashPaths() (paths []string) {
 	homes := []string{
 		filepath.Join(os.Getenv("ProgramFiles"), "Git"),

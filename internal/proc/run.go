@@ -56,7 +56,7 @@ func Run(ctx context.Context, c Command) (Result, error) {
 		return Result{ExitCode: -1}, err
 	}
 	stdout, stderr := NewBuffer(c.MaxOutput), NewBuffer(c.MaxOutput)
-	cmd := exec.Command(c.Argv[0], c.Argv[1:]...)
+	cmd := exec.Command(nativeShell(c.Argv[0]), c.Argv[1:]...)
 	cmd.Dir, cmd.Env, cmd.Stdin, cmd.WaitDelay = c.Dir, c.Env, c.Stdin, pipeGrace
 	began := time.Now()
 	tree, copied, err := startCopying(cmd, writerOr(c.Stdout, stdout), writerOr(c.Stderr, stderr))

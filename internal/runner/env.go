@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -91,7 +92,7 @@ func (e *environment) expand(text string) string {
 
 func (e *environment) get(name string) string {
 	for _, entry := range slices.Backward(e.entries) {
-		if key, value, _ := strings.Cut(entry, "="); key == name || name == "PATH" && key == "Path" {
+		if key, value, _ := strings.Cut(entry, "="); key == name || runtime.GOOS == "windows" && strings.EqualFold(key, name) {
 			return value
 		}
 	}

@@ -36,11 +36,21 @@ func Lacking(t testing.TB, format string, args ...any) {
 	t.Skipf(format, args...)
 }
 
-// Shared is the path of a file or folder under ../shared. The test skips without it.
+// Ambiguous skips a case that its rule does not decide, also in CI: an expected value would only be a guess.
+func Ambiguous(t testing.TB, why string) {
+	t.Helper()
+	t.Skip("ambiguous: " + why)
+}
+
+// Shared is the path of a file or folder under ../shared. The test skips without it,
+// and WT_TEST_WITHOUT_SHARED allows that in a CI that has only the repository.
 func Shared(t testing.TB, rel string) string {
 	t.Helper()
 	path := filepath.Join(RepoRoot(), "..", "shared", filepath.FromSlash(rel))
 	if !diskfile.Exists(path) {
+		if os.Getenv("WT_TEST_WITHOUT_SHARED") != "" {
+			t.Skipf("needs ../shared/%s", rel)
+		}
 		Lacking(t, "needs ../shared/%s", rel)
 	}
 	return path

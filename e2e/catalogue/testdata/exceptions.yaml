@@ -1,0 +1,23 @@
+# Findings of tier 0 that we accept. Each needs a reason, and one that covers nothing is itself a failure.
+# A subject also covers those that go on with more words.
+- {check: runnable, subject: studio, reason: It serves until it is stopped; e2e/studio drives it.}
+- {check: runnable, subject: serve --http, reason: It serves until it is stopped.}
+- {check: runnable, subject: acceptance examples/, reason: It compiles Go; e2e/corpus runs it.}
+- {check: runnable, subject: automate scenarios/export.md, reason: It needs a test runner; e2e/automate has one of each.}
+- {check: runnable, subject: guide discover --draft, reason: It needs a test runner; e2e/guide has one of each.}
+- {check: runnable, subject: specialist load, reason: It needs a server and a load generator; e2e/specialists_live has both.}
+- {check: runnable, subject: "call code-analyzer '{\"target\": \"src\", \"delegate\": true}'", reason: It needs a model; e2e/agents scripts one.}
+- {check: runnable, subject: approve, reason: It needs a person at a terminal.}
+- {check: runnable, subject: approve-baseline, reason: It needs a person at a terminal.}
+- {check: runnable, subject: settle 4f0c2a9e, reason: It needs a person at a terminal.}
+- {check: runnable, subject: dispute close, reason: It needs a person at a terminal.}
+- {check: runnable, subject: quarantine scenarios/sync.md, reason: It needs a person at a terminal.}
+- {check: runnable, subject: quarantine --test, reason: It needs a person at a terminal.}
+- {check: runnable, subject: crew start, reason: It needs AI CLIs for seats; e2e/crew scripts them.}
+- {check: runnable, subject: crew gate, reason: It needs a crew run.}
+- {check: runnable, subject: crew inject, reason: It needs a crew run.}
+- {check: runnable, subject: crew reply, reason: It needs a crew run.}
+- {check: runnable, subject: crew reassign, reason: It needs a crew run.}
+- {check: runnable, subject: crew resume, reason: It needs a crew run.}
+- {check: runnable, subject: crew cancel, reason: It needs a crew run.}
+- {check: runnable, subject: crew export, reason: It needs a crew run.}

@@ -1,0 +1,2 @@
+def may_enter(user):
+    return user.active and not user.locked

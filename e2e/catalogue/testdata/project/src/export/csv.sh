@@ -1,0 +1,2 @@
+echo "id,item"
+echo "1,tea"
