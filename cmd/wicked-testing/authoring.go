@@ -28,7 +28,7 @@ func authoringCommand(a *app) *cobra.Command {
 		Short: "Write scenarios for a target, and test code for those",
 		Long: "TARGET is code, a document with criteria, or a feature in words. With a judge set, a fresh model context writes the scenarios; " +
 			"without one, drafts are written. If TARGET is scenarios, only their test code is written. What a model wrote is not run.",
-		Example: "  wicked-testing authoring src/export --scenario\n  wicked-testing authoring scenarios/export.md --framework pytest",
+		Example: "  wicked-testing authoring src/cart --scenario\n  wicked-testing authoring scenarios/export.md --framework pytest",
 		GroupID: groupAgents,
 		RunE: func(_ *cobra.Command, args []string) (err error) {
 			var result authoringResult

@@ -17,7 +17,7 @@ func reproduceCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "reproduce [SCENARIO]",
 		Short: "Repeat a scenario or test under a condition until it fails; nothing is recorded",
-		Example: "  wicked-testing reproduce scenarios/report.md --env TZ=Pacific/Kiritimati\n" +
+		Example: "  wicked-testing reproduce scenarios/export.md --env TZ=Pacific/Kiritimati\n" +
 			"  wicked-testing reproduce --test TestSync --load --times 50",
 		GroupID: groupTesting,
 		Args:    cobra.MaximumNArgs(1),

@@ -21,3 +21,5 @@
 - {check: runnable, subject: crew resume, reason: It needs a crew run.}
 - {check: runnable, subject: crew cancel, reason: It needs a crew run.}
 - {check: runnable, subject: crew export, reason: It needs a crew run.}
+- {check: runnable, subject: reproduce --test, reason: It needs a test runner; e2e/flaky has one.}
+- {check: runnable, subject: specialist flaky-test-hunter, reason: It loads the CPU and makes hundreds of runs; e2e/flaky runs it.}
