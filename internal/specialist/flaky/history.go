@@ -81,7 +81,7 @@ func summarize(runs []pastRun) (p past) {
 
 // identify finds the ledger's scenario for an id, or for a path.
 func (h *hunt) identify(ledger grant.ReadLedger, id string) error {
-	if h.Name = h.Target.String(); id == "" {
+	if h.Name = h.String(); id == "" {
 		return h.identifyByPath(ledger.Reader())
 	}
 	if id = strings.ToLower(strings.TrimSpace(id)); !uuid().MatchString(id) {

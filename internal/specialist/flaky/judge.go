@@ -226,7 +226,7 @@ func (c *verdictCase) qualify() {
 			c.find(specialist.Low, "flipped-before", fmt.Sprintf("It flipped %s on code that has changed since.", textfile.Count(h.Outdated, "time")), "")
 		}
 	}
-	if c.facts.Repeats == 0 {
+	if c.Repeats == 0 {
 		c.a.Reason += " This goes by history alone: with repeats 0, no run and no experiment was made."
 	}
 	if c.a.Verdict == verdict.Conditional {
@@ -235,5 +235,5 @@ func (c *verdictCase) qualify() {
 }
 
 func (c *verdictCase) find(severity specialist.Severity, rule, message, fix string) {
-	c.a.Findings = append(c.a.Findings, specialist.Finding{Severity: severity, Rule: rule, Message: strings.TrimSpace(message), Path: c.Target.String(), Fix: fix})
+	c.a.Findings = append(c.a.Findings, specialist.Finding{Severity: severity, Rule: rule, Message: strings.TrimSpace(message), Path: c.String(), Fix: fix})
 }

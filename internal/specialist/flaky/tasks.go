@@ -77,7 +77,7 @@ func (h *hunt) noteQuarantine(ledger grant.ReadLedger) error {
 		return err
 	}
 	for _, q := range journal.ActiveQuarantines(entries, time.Now()) {
-		if q.Subject() == h.Target.String() || q.Test == h.Name && h.Test != "" {
+		if q.Subject() == h.String() || q.Test == h.Name && h.Test != "" {
 			h.QuarantineExpires, h.QuarantineOwner = q.Expires, q.Owner
 		}
 	}
