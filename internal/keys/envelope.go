@@ -44,6 +44,9 @@ func (e Envelope) signedBytes() []byte {
 	return fmt.Appendf(nil, "DSSEv1 %d %s %d %s", len(e.PayloadType), e.PayloadType, len(e.Payload), e.Payload)
 }
 
+// PrepareSigning builds the tables that a process's first key would otherwise wait for.
+func PrepareSigning() { ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize)) }
+
 // Open checks an envelope, decodes its payload into v and returns the signer's public key.
 // With ErrUntrusted it still does both, so that the caller can say who signed what.
 func (t Trust) Open(e Envelope, payloadType string, v any) (signer string, err error) {

@@ -76,6 +76,7 @@ func Ask(ctx context.Context, g Grants, in Request) (*Answer, error) {
 	}
 	query, refusal := strings.ReplaceAll(strings.ToLower(strings.TrimSpace(cmp.Or(in.Query, in.Question))), "-", "_"), ""
 	if in.Query == "" && infoOf(query) == nil {
+		go prepareReading() // Beside opening the ledger.
 		known, err := ledger.Names()
 		if err != nil {
 			return nil, err
@@ -114,7 +115,7 @@ func (in Request) params(ledger *store.Reader) (store.Params, error) {
 
 // Since turns a time in words, such as "last week" or "7d", into a date. Any other text is returned as it is.
 func Since(text string) string {
-	if len(text) > maxQuestion {
+	if text == "" || len(text) > maxQuestion {
 		return text
 	}
 	q := &question{words: split(text)}

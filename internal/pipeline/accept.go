@@ -10,6 +10,7 @@ import (
 	"github.com/wicked-testing/wicked-testing/internal/fault"
 	"github.com/wicked-testing/wicked-testing/internal/grant"
 	"github.com/wicked-testing/wicked-testing/internal/journal"
+	"github.com/wicked-testing/wicked-testing/internal/keys"
 	"github.com/wicked-testing/wicked-testing/internal/review"
 	"github.com/wicked-testing/wicked-testing/internal/shard"
 	"github.com/wicked-testing/wicked-testing/internal/textfile"
@@ -44,6 +45,7 @@ func Accept(ctx context.Context, t Team, in Request) (*Report, error) {
 	if err := in.check(); err != nil {
 		return nil, err
 	}
+	go keys.PrepareSigning() // Beside reading the scenarios.
 	drafts, err := t.drafts(ctx, in)
 	if err != nil {
 		return nil, err

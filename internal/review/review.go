@@ -111,8 +111,11 @@ func (c *child) exchange(req request) (answer response, err error) {
 	if err = json.NewEncoder(c.stdin).Encode(req); err == nil {
 		err = json.NewDecoder(c.stdout).Decode(&answer)
 	}
+	if err == nil {
+		return answer, nil // It is on its way out, and Close waits for it.
+	}
 	c.stop()
-	if said := textfile.OneLine(c.stderr.String()); err != nil && said != "" {
+	if said := textfile.OneLine(c.stderr.String()); said != "" {
 		err = errors.New(textfile.Clip(said, 300))
 	}
 	return answer, err

@@ -17,9 +17,12 @@ type channel struct {
 	writer int
 }
 
+// openChannel makes the pipe, unless an earlier script's is still there.
 func openChannel(path string) (*channel, error) {
-	if err := syscall.Mkfifo(path, 0o600); err != nil {
-		return nil, fmt.Errorf("make the pipe %s: %w", path, err)
+	if info, err := os.Lstat(path); err != nil || info.Mode().Type() != os.ModeNamedPipe {
+		if err := syscall.Mkfifo(path, 0o600); err != nil {
+			return nil, fmt.Errorf("make the pipe %s: %w", path, err)
+		}
 	}
 	reader, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_NONBLOCK|syscall.O_CLOEXEC, 0)
 	if err != nil {

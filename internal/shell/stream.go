@@ -23,8 +23,11 @@ var buffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}
 // stream carries one script's stdout or stderr. Each has its own, so that what a background
 // process writes later is never taken for a later step's.
 type stream struct {
+	path    string
 	channel *channel
 	done    chan struct{}
+	// drained is set, before done closes, if the channel ended because its last writer had gone.
+	drained bool
 
 	mu  sync.Mutex
 	to  io.WriteCloser
@@ -48,12 +51,16 @@ func (s *Session) openStreams(script Script) (redirects string, finish func(), e
 	}
 	for i, to := range []io.WriteCloser{script.Stdout, script.Stderr} {
 		path := s.path(fmt.Sprintf("output.%d.%d", s.scripts, i+1))
+		if first >= 2 && s.streams[first-2+i].isSpent() {
+			// A new pipe costs the file system more than a short step takes.
+			path = s.streams[first-2+i].path
+		}
 		channel, err := openChannel(path)
 		if err != nil {
 			finish()
 			return "", nil, err
 		}
-		st := &stream{channel: channel, to: to, done: make(chan struct{})}
+		st := &stream{path: path, channel: channel, to: to, done: make(chan struct{})}
 		go st.copy()
 		s.streams = append(s.streams, st)
 		redirects += fmt.Sprintf(" %d>|%s", i+1, quote(path))
@@ -67,12 +74,23 @@ func (st *stream) copy() {
 	for {
 		n, err := st.channel.read(buffer[:])
 		if err != nil || !st.write(buffer[:n]) {
+			st.drained = errors.Is(err, io.EOF)
 			break
 		}
 	}
 	st.channel.close()
 	st.closeWriter()
 	close(st.done)
+}
+
+// isSpent reports whether nothing can write to the stream's channel any more.
+func (st *stream) isSpent() bool {
+	select {
+	case <-st.done:
+		return st.drained
+	default:
+		return false
+	}
 }
 
 func (st *stream) write(p []byte) bool {
