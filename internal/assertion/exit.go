@@ -38,6 +38,8 @@ func checkExit(view fs.FS, a plan.Assertion, step *capture.Step) (finding, error
 		return failed("exit code 0", "the step succeeded where it was expected to fail"), nil
 	case f.status == outcome.Failed:
 		return explainExit(view, step)
+	case step.Failure != nil && step.Failure.NeverRan:
+		return failed(Exit(step)+", which never ran", "bash could not open a file that the command's input or output is redirected to"), nil
 	case step.ExitCode != 0 && step.Failure != nil && !step.Failure.Last:
 		return failed(Exit(step)+", which is not the step's last command",
 			"an expected code must come from the last command; an earlier one failed, or one that writes into a pipe"), nil

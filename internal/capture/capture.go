@@ -57,6 +57,8 @@ type Failure struct {
 	ExitCode int    `json:"exit_code"`
 	// Last is set when this was the step's last command, the only one that may give an expected code.
 	Last bool `json:"last,omitempty"`
+	// NeverRan is set when the code is bash's own, for a redirection that it could not open.
+	NeverRan bool `json:"never_ran,omitempty"`
 }
 
 // Artifact is captured content.

@@ -166,6 +166,29 @@ func TestOnlyTheLastCommandIsLast(t *testing.T) {
 	}
 }
 
+func TestARedirectionThatCannotBeOpenedIsNotTheCommandsFailure(t *testing.T) {
+	t.Parallel()
+	inEachBash(t, func(t *testing.T, wrapper []string) {
+		for code, ran := range map[string]bool{
+			"sort -c <none": false, "sort -c in >no/out": false, "sort -c <in 2>>no/out": false, "<none sort -c": false,
+			"true && sort -c <none": false, "(sort -c) <none": false, "{ sort -c; } <none": false, "sort -c <none | tee log": false,
+			"f() { sort -c; }\nf <none": false, "f() { sort -c <none; }\nf": false, "x=$(sort -c <none)": false,
+			"bash -c 'sort -c <none'": false, "eval 'sort -c <none'": false, "sort -c <<EOF >no/out\nb\na\nEOF": false,
+
+			"sort -c <in": true, "<in sort -c >out 2>&1": true, "(sort -c) <in": true, "{ true; sort -c; } <in": true,
+			"sort -c <in | tee log >out": true, "f() { sort -c; }\nf <in": true, "bash -c 'sort -c <in'": true, "bash -c 'sort -c' <in": true,
+			"eval 'sort -c <in'": true, "sort -c <<EOF >out\nb\na\nEOF": true, "sort -c < <(cat in)": true, "set -C; sort -c <in": true,
+			"! true <in": true, "echo a >no/out": true, "x=$(sort -c <in)": true,
+		} {
+			tr := newTrial(t, "printf 'b\\na\\n' >in\n"+code)
+			tr.Wrapper = wrapper
+			if step := tr.run().Steps[0]; step.ExitCode != 1 || step.Failure.Last != ran {
+				t.Errorf("%q: failure %+v, want code 1 and Last %v", code, step.Failure, ran)
+			}
+		}
+	})
+}
+
 func TestPrintingTheStatusHandlesItOnlyWhereTheAuthorAssertsOnIt(t *testing.T) {
 	t.Parallel()
 	for assertion, want := range map[*plan.Assertion]int{

@@ -60,7 +60,7 @@ func (r *run) step(ctx context.Context, i int) error {
 	r.emit(Event{Kind: Started, Phase: Step, Step: step})
 	err := r.execute(ctx, shell.Script{
 		Name: fmt.Sprintf("step-%d", step.Number), Blocks: step.Blocks, UsedLater: r.usedFrom(i + 1),
-		AssertsStdout: asserts(step, plan.Stdout), AssertsStderr: asserts(step, plan.Stderr),
+		AssertsStdout: asserts(step, plan.Stdout), AssertsStderr: asserts(step, plan.Stderr), ExpectsFailure: expectsFailure(step),
 	}, soughtBy(step), result)
 	if err != nil {
 		return err
@@ -144,6 +144,12 @@ func asserts(step *plan.Step, stream plan.Target) bool {
 	return slices.ContainsFunc(step.Assertions, func(a plan.Assertion) bool {
 		readsText := slices.Contains([]plan.Operator{plan.Contains, plan.NotContains, plan.Matches, plan.Equals, plan.JSONPath}, a.Operator)
 		return readsText && a.Origin != plan.FromCaller && (a.Target == stream || a.Target == plan.Output)
+	})
+}
+
+func expectsFailure(step *plan.Step) bool {
+	return !slices.ContainsFunc(step.Assertions, func(a plan.Assertion) bool {
+		return a.Target == plan.ExitCode && a.Operator == plan.Equals && a.Operand == "0"
 	})
 }
 

@@ -68,7 +68,7 @@ func quiet(format string, args ...any) string {
 func (in *instrumenter) newSite(stmt *syntax.Stmt, last bool) int {
 	_, to := extent(stmt)
 	command := in.written(in.text[min(stmt.Pos().Offset(), to):to])
-	*in.sites = append(*in.sites, site{in.line(stmt.Pos()), command[:min(len(command), maxCommandLength)], last})
+	*in.sites = append(*in.sites, site{line: in.line(stmt.Pos()), command: command[:min(len(command), maxCommandLength)], last: last})
 	return len(*in.sites) - 1
 }
 
@@ -201,6 +201,7 @@ func (in *instrumenter) statement(stmt *syntax.Stmt, at place) {
 	default:
 		in.compound(cmd, at)
 	}
+	in.witnessRedirects(stmt, at)
 }
 
 func (in *instrumenter) compound(cmd syntax.Command, at place) {

@@ -49,6 +49,8 @@ type Script struct {
 	Lenient bool
 	// AssertsStdout and AssertsStderr say where a printed $? is checked.
 	AssertsStdout, AssertsStderr bool
+	// ExpectsFailure is set if an exit code other than 0 may satisfy it.
+	ExpectsFailure bool
 	// UsedLater reports whether a later script reads a variable.
 	UsedLater func(name string) bool
 	// Stdout and Stderr also receive what the script's background processes write later.
@@ -186,9 +188,10 @@ func (s *Session) result(script Script, end ending, notes []note, timedOut bool)
 		at.line = script.Blocks[0].Line
 		at.command, _, _ = strings.Cut(strings.TrimSpace(script.Blocks[0].Code), "\n")
 	}
-	last := at.last && s.site(end.top).last && !timedOut
+	neverRan := !timedOut && s.neverRan(at)
+	last := at.last && s.site(end.top).last && !timedOut && !neverRan
 	return Result{ExitCode: end.code, TimedOut: timedOut,
-		Failure: &capture.Failure{Line: at.line, Command: at.command, ExitCode: end.code, Last: last}}
+		Failure: &capture.Failure{Line: at.line, Command: at.command, ExitCode: end.code, Last: last, NeverRan: neverRan}}
 }
 
 func (s *Session) site(id int) site {

@@ -19,6 +19,8 @@ type site struct {
 	command string
 	// last is set if nothing follows it in its step, or in its function.
 	last bool
+	// witnesses name the files that exist once its redirections have been opened.
+	witnesses []string
 }
 
 // source is shell text that knows which lines of the scenario it came from.
