@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wicked-testing/wicked-testing/internal/ledger"
-	"github.com/wicked-testing/wicked-testing/store"
 )
 
 func init() { register(statsCommand) }
@@ -24,7 +23,7 @@ func statsCommand(a *app) *cobra.Command {
 			if rebuild {
 				in.Action = ledger.ActionRebuild
 			}
-			stats, err := call[*store.Stats](a, "ledger", in)
+			stats, err := call[*ledger.Stats](a, "ledger", in)
 			if err != nil {
 				return err
 			}
@@ -35,7 +34,7 @@ func statsCommand(a *app) *cobra.Command {
 	return cmd
 }
 
-func printStats(p *printer, s *store.Stats) {
+func printStats(p *printer, s *ledger.Stats) {
 	c, n := s.Counts, strconv.Itoa
 	p.line("Ledger: %s, schema version %d", s.Mode, s.SchemaVersion)
 	p.table(
@@ -49,7 +48,5 @@ func printStats(p *printer, s *store.Stats) {
 	if unlisted := s.ProblemCount - len(s.Problems); unlisted > 0 {
 		p.line("... and %d more", unlisted)
 	}
-	if s.ProblemCount > 0 {
-		p.next("mend or remove those files, then run `wicked-testing stats --rebuild-index`")
-	}
+	p.next(s.Next)
 }

@@ -61,9 +61,9 @@ func Do(ctx context.Context, g Grants, in Request) (any, error) {
 		if err := g.Write.Writer().Rebuild(); err != nil {
 			return nil, err
 		}
-		return g.Read.Reader().Stats()
+		return count(g.Read)
 	case ActionStats:
-		return g.Read.Reader().Stats()
+		return count(g.Read)
 	case ActionReport:
 		return Summarize(ctx, g.Read, in)
 	case ActionScenarios:
@@ -84,17 +84,37 @@ func Do(ctx context.Context, g Grants, in Request) (any, error) {
 	return nil, fault.Usage("there is no action %.40q", in.Action)
 }
 
+// Stats is the ledger's own account of itself, with advice.
+type Stats struct {
+	*store.Stats
+	Next string `json:"next"`
+}
+
+func count(read grant.ReadLedger) (*Stats, error) {
+	stats, err := read.Reader().Stats()
+	switch {
+	case err != nil:
+		return nil, err
+	case stats.ProblemCount > 0:
+		return &Stats{stats, "mend or remove those files, then run `wicked-testing stats --rebuild-index`"}, nil
+	case stats.Counts.Runs == 0:
+		return &Stats{stats, "run a scenario with `acceptance`"}, nil
+	}
+	return &Stats{stats, "`report` sums up the recent runs"}, nil
+}
+
 // Paging is how a listing says that more follows.
 type Paging struct {
 	Count      int    `json:"count"`
 	NextOffset int    `json:"next_offset,omitempty"`
-	Next       string `json:"next,omitempty"`
+	Next       string `json:"next"`
 }
 
-// page builds a listing from as many of items as the limit and the client allow. Any items beyond those mean that more follows.
-func page[T, Listing any](ctx context.Context, items []T, limit, offset int, build func([]T, Paging) *Listing) *Listing {
+// page builds a listing from as many of items as the limit and the client allow. Any items beyond those mean that more follows;
+// next is the advice on the last page.
+func page[T, Listing any](ctx context.Context, items []T, limit, offset int, next string, build func([]T, Paging) *Listing) *Listing {
 	first := func(n int) *Listing {
-		paging := Paging{Count: n}
+		paging := Paging{Count: n, Next: next}
 		if n < len(items) {
 			paging.NextOffset = offset + n
 			paging.Next = fmt.Sprintf("for more, ask again with offset %d", paging.NextOffset)

@@ -61,7 +61,8 @@ func listScenarios(ctx context.Context, g Grants, in Request) (*Scenarios, error
 			return nil, err
 		}
 	}
-	return page(ctx, all, limit, in.Offset, func(rows []*Scenario, paging Paging) *Scenarios { return &Scenarios{rows, paging} }), nil
+	const next = "write scenarios in " + project.ScenariosDirName + "/, and run them with `acceptance`"
+	return page(ctx, all, limit, in.Offset, next, func(rows []*Scenario, paging Paging) *Scenarios { return &Scenarios{rows, paging} }), nil
 }
 
 // knownScenarios joins the ledger's records with the files in scenarios/, in order of name.
@@ -181,7 +182,7 @@ func showScenario(g Grants, in Request) (*Scenarios, error) {
 		}
 		s.Body = string(text)
 	}
-	return &Scenarios{[]*Scenario{s}, Paging{Count: 1}}, nil
+	return &Scenarios{[]*Scenario{s}, Paging{Count: 1, Next: "`acceptance` runs its file as that now stands"}}, nil
 }
 
 func (s *Scenario) hasFile(g Grants) bool {

@@ -24,6 +24,8 @@ type Task struct {
 	NeedsPerson bool   `json:"needs_person,omitempty"`
 }
 
+const nextForTasks = "create a task for what is left to do, and update it once that is done"
+
 // Tasks is a page of tasks, or the one that was written.
 type Tasks struct {
 	Tasks []Task `json:"tasks"`
@@ -51,7 +53,7 @@ func listTasks(ctx context.Context, g Grants, in Request) (*Tasks, error) {
 	for _, task := range tasks {
 		task.Body = textfile.Clip(task.Body, bodyInListing)
 	}
-	return page(ctx, tasks, limit, in.Offset, func(tasks []Task, paging Paging) *Tasks { return &Tasks{tasks, paging} }), err
+	return page(ctx, tasks, limit, in.Offset, nextForTasks, func(tasks []Task, paging Paging) *Tasks { return &Tasks{tasks, paging} }), err
 }
 
 func describeTasks(ledger *store.Reader, records []*store.Task) ([]Task, error) {
@@ -68,7 +70,7 @@ func describeTasks(ledger *store.Reader, records []*store.Task) ([]Task, error) 
 
 func oneTask(ledger *store.Reader, task *store.Task) (*Tasks, error) {
 	tasks, err := describeTasks(ledger, []*store.Task{task})
-	return &Tasks{tasks, Paging{Count: 1}}, err
+	return &Tasks{tasks, Paging{Count: 1, Next: "update the task once it is done; list the open ones to see what is left"}}, err
 }
 
 // checkTask comes before any write, so that a wrong request creates no ledger.

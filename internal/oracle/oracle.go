@@ -61,7 +61,7 @@ type Answer struct {
 	Notes      []string          `json:"notes,omitempty"`
 	Problems   []store.Problem   `json:"problems,omitempty"`
 	Supported  []store.QueryInfo `json:"supported,omitempty"`
-	Next       string            `json:"next,omitempty"`
+	Next       string            `json:"next"`
 }
 
 // Ask answers a request.
@@ -167,13 +167,22 @@ func answer(ctx context.Context, ledger *store.Reader, query string, p store.Par
 }
 
 func nextAfter(query string, rows int) string {
-	switch {
-	case rows == 0:
+	if rows == 0 {
 		return "nothing matches: ask more widely, or run a scenario with `acceptance` first"
-	case slices.Contains([]string{store.RecentRuns, store.RunsByStatus, store.FailedRunsSince}, query):
-		return "`evidence` with a run's id shows what it printed"
 	}
-	return ""
+	switch query {
+	case store.RecentRuns, store.RunsByStatus, store.FailedRunsSince:
+		return "`evidence` with a run's id shows what it printed"
+	case store.LastVerdictForScenario, store.VerdictsSince:
+		return "a verdict is about the code as it was; `gate` says whether it still holds"
+	case store.TasksByStatus, store.TasksForProject:
+		return "update a task once it is done"
+	case store.ScenariosForProject:
+		return "ask for a scenario's last verdict, or run it with `acceptance`"
+	case store.CurrentStrategyForProject:
+		return "the test-designer, given this strategy's id, turns its cases into scenarios"
+	}
+	return "ask for the recent runs to see what has been tested"
 }
 
 func shown(query string, p store.Params) Params {

@@ -44,9 +44,10 @@ type Answer struct {
 	Error   string `json:"error"`
 	State   string `json:"state"`
 	JobID   string `json:"job_id"`
+	Next    string `json:"next"`
 }
 
-// Once makes one call, and decodes its result into out, unless that is nil.
+// Once makes one call, and decodes its result into out, unless that is nil. Every result must say what to do next.
 func (c *Client) Once(out any, tool string, args Args) Answer {
 	c.t.Helper()
 	result, err := c.CallTool(c.t.Context(), &sdk.CallToolParams{Name: tool, Arguments: args})
@@ -54,6 +55,9 @@ func (c *Client) Once(out any, tool string, args Args) Answer {
 	answer := Answer{Text: result.Content[0].(*sdk.TextContent).Text, IsError: result.IsError}
 	// A result may use these keys for values of its own.
 	_ = json.Unmarshal([]byte(answer.Text), &answer)
+	if !answer.IsError && answer.Next == "" {
+		c.t.Errorf("%s does not say what to do next: %.300s", tool, answer.Text)
+	}
 	if out != nil && !answer.IsError && !answer.running() {
 		testkit.Must(c.t, json.Unmarshal([]byte(answer.Text), out))
 	}
