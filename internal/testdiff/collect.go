@@ -64,7 +64,9 @@ func newSide(files []*codefacts.File) *side {
 	for _, file := range files {
 		src := &source{File: file, bindings: file.Bindings(), side: s}
 		s.sources = append(s.sources, src)
-		for _, test := range file.Tests() {
+		tests := file.Tests()
+		src.mocks = src.findMocks(tests)
+		for _, test := range tests {
 			s.cases = append(s.cases, &testCase{source: src, Test: test})
 		}
 	}
@@ -82,7 +84,8 @@ func (s *side) addSupport(src *source, tests []*testCase) {
 	tests = slices.DeleteFunc(slices.Clone(tests), func(c *testCase) bool { return c.source != src })
 	for n := range src.Functions {
 		fn := &src.Functions[n]
-		if fn.Name == codefacts.Anonymous || slices.ContainsFunc(tests, func(c *testCase) bool { return c.Span.Holds(fn.Span.Start) }) {
+		standsIn := slices.ContainsFunc(src.mocks, func(m mock) bool { return m.arguments.Holds(fn.Span.Start) })
+		if fn.Name == codefacts.Anonymous || standsIn || slices.ContainsFunc(tests, func(c *testCase) bool { return c.Span.Holds(fn.Span.Start) }) {
 			continue
 		}
 		s.helpers[fn.Name] = append(s.helpers[fn.Name], helper{src, fn})
@@ -163,7 +166,9 @@ func (c *testCase) addChecks(body expr, outer []obstacle, depth int) {
 func (c *testCase) add(body, at expr, claims []claim, outer []obstacle, depth int) {
 	guards := slices.Concat(outer, body.guardsAt(at.Start))
 	for _, claim := range claims {
-		c.checks = append(c.checks, &check{claim: claim, at: at, guards: guards, strict: at.strictness(), viaHelper: depth > 0, owner: c})
+		made := &check{claim: claim, at: at, strict: at.strictness(), viaHelper: depth > 0, owner: c}
+		made.guards = slices.Concat(guards, c.mocked(made.subject()))
+		c.checks = append(c.checks, made)
 	}
 	c.addLoops(body, at.Start)
 }

@@ -14,6 +14,7 @@ const maxDepth = 6
 // source is one version of a test file.
 type source struct {
 	*codefacts.File
+	mocks    []mock
 	bindings codefacts.Bindings
 	side     *side
 }

@@ -5,8 +5,12 @@ import (
 	"strings"
 
 	"github.com/wicked-testing/wicked-testing/internal/codefacts"
+	"github.com/wicked-testing/wicked-testing/internal/lazyre"
 	"github.com/wicked-testing/wicked-testing/internal/lexer"
 )
+
+// pageMatcher is an assertion of Playwright's that waits for the page.
+var pageMatcher = lazyre.New(`^to(Be(Attached|Checked|Disabled|Editable|Empty|Enabled|Focused|Hidden|Visible|OK)|ContainText|Have(Attribute|Class|Count|CSS|Id|Screenshot|Text|Title|URL|Values?))$`)
 
 // guardsAt lists what, within the body, may keep the assertion at token i from running or from failing the test.
 func (e expr) guardsAt(i int) []obstacle {
@@ -16,6 +20,9 @@ func (e expr) guardsAt(i int) []obstacle {
 	}
 	if oneOf(e.Code(i-1), "&&", "||", "?") {
 		add("a condition", i, lexer.Span{})
+	}
+	if e.floats(i) {
+		add("a promise that the test does not wait for", i, lexer.Span{})
 	}
 	for _, block := range e.BlocksAt(i) {
 		switch {
@@ -38,6 +45,25 @@ func (e expr) guardsAt(i int) []obstacle {
 		}
 	}
 	return guards
+}
+
+// floats reports whether the assertion at token i gives a promise, and stands as a statement that nothing awaits.
+func (e expr) floats(i int) bool {
+	if !e.Language.IsScript() || oneOf(e.Code(i-1), "await", "return", "=>", "=", "(", "[", ",") {
+		return false
+	}
+	if e.Is(i, "assert", ".") {
+		return oneOf(e.Code(i+2), "rejects", "doesNotReject")
+	}
+	if !e.Is(i, "expect", "(") {
+		return false
+	}
+	matcher := e.Next(i+1) + 1
+	if e.Is(matcher, "not") {
+		matcher += 2
+	}
+	module, _ := e.Qualify("expect")
+	return oneOf(e.Code(matcher), "resolves", "rejects") || strings.HasPrefix(module, "@playwright/") && pageMatcher().MatchString(e.Code(matcher))
 }
 
 // swallows reports whether a try has a handler that catches a failed assertion and lets the test go on.
