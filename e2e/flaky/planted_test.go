@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/wicked-testing/wicked-testing/internal/testkit"
 	"github.com/wicked-testing/wicked-testing/internal/verdict"
 )
 
@@ -120,6 +121,20 @@ func TestLoadMakesTheRunShareOneProcessor(t *testing.T) {
 	p := newProject(t, files{target: scenario("target", `test "$(nproc)" = 1`)})
 	if ran := p.Run("reproduce", target, "--load", "--times", "1"); ran.Exit != 0 {
 		t.Errorf("%+v", ran)
+	}
+}
+
+func TestASingleTestIsHuntedUnderPytest(t *testing.T) {
+	t.Parallel()
+	testkit.Program(t, "pytest")
+	p := newProject(t, files{
+		".gitignore": "__pycache__\n.pytest_cache\n", "pyproject.toml": "[project]\nname = \"days\"\nversion = \"1\"\n[tool.pytest.ini_options]\n",
+		"tests/test_days.py": "import time\n\ndef test_noon():\n    assert time.localtime(1700049600).tm_mday == 15\n",
+	})
+	p.Commit("start")
+	r := hunt(p, `{"test":"test_noon","repeats":25,"skip_experiments":["load","locale","order","files","network","ports"]}`)
+	if r.Cause != "env" || !r.reproduces(p) {
+		t.Error(r.printed)
 	}
 }
 

@@ -31,7 +31,7 @@ func TestAFailureIsExplainedAndReportedToCI(t *testing.T) {
 			t.Errorf("exit %d, and no %q in:\n%s", result.Exit, want, result.Stdout)
 		}
 	}
-	report, err := testreport.Read(p.Path("out/report.xml"))
+	report, err := testreport.Parse("report.xml", []byte(p.Read("out/report.xml")))
 	testkit.Must(t, err)
 	if counts := testreport.Count(report.Cases); counts.Passed != 1 || counts.Failed != 1 || counts.Errored != 1 {
 		t.Errorf("the report has %+v", counts)

@@ -133,6 +133,8 @@ func FuzzAnalyze(f *testing.F) {
 			f.Add(s.source)
 		}
 	}
+	f.Add(`urlpatterns = [path("a",)]`)
+	f.Add(`get("/a", `)
 	f.Fuzz(func(t *testing.T, source string) {
 		for _, name := range []string{"a_test.go", "test_a.py", "a.test.tsx", "a.js", "urls.py", "ATest.java", "a.rs"} {
 			file := Analyze(name, source)

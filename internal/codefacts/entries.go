@@ -56,6 +56,9 @@ func (f *File) registeredRoutes(call Call) []Route {
 		return nil
 	}
 	args := f.Arguments(call.Open)
+	if len(args) < 2 {
+		return nil
+	}
 	handler := args[len(args)-1]
 	route := Route{Method: httpMethod(verb), Path: first.Value(), Line: call.Line}
 	if name, end := f.Dotted(handler.Start); end == handler.End {
@@ -73,7 +76,7 @@ func (f *File) registeredRoutes(call Call) []Route {
 	case f.Language == lexer.Python && oneOf(verb, "path", "re_path") && path.Base(f.Path) == "urls.py" && !f.Is(args[1].Start, "include"):
 		name, _ := f.Dotted(args[1].Start)
 		return []Route{{Path: "/" + strings.Trim(route.Path, "^$"), Line: call.Line, Handler: LastName(strings.TrimSuffix(name, ".as_view"))}}
-	case !strings.HasPrefix(route.Path, "/") || len(args) < 2 || f.Is(handler.Start, "{"):
+	case !strings.HasPrefix(route.Path, "/") || f.Is(handler.Start, "{"):
 	case f.Language == lexer.Rust && verb == "route":
 		return f.axumRoutes(route, handler)
 	case oneOf(verb, "HandleFunc", "Handle", "Any"),

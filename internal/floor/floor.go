@@ -5,8 +5,6 @@ package floor
 import (
 	"cmp"
 	"context"
-	"errors"
-	"io/fs"
 	"slices"
 	"time"
 
@@ -29,15 +27,6 @@ type Options struct {
 	Fresh bool
 	// ClaimPreExisting asks for Result.Claim.
 	ClaimPreExisting bool
-}
-
-// HasGuide reports whether a commit has a build guide, sound or not.
-func HasGuide(ctx context.Context, root, commit string) (bool, error) {
-	_, err := git.ReadFile(ctx, root, commit, guide.Path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return false, nil
-	}
-	return err == nil, err
 }
 
 // Run decides on the work tree as it is now, from the journal if it has been decided on before.

@@ -18,7 +18,7 @@ import (
 // CodeUnreadable is the code of the error for a report that is malformed, cut short or of no known format.
 const CodeUnreadable = "ERR_REPORT_UNREADABLE"
 
-// MaxSize is the largest report that Read accepts.
+// MaxSize is the largest report that is read.
 const MaxSize = 256 << 20
 
 const (
@@ -116,16 +116,7 @@ func Count(cases []Case) Counts {
 	return counts
 }
 
-// Read reads the report at path, telling its format from its content.
-func Read(path string) (*Report, error) {
-	raw, err := textfile.ReadRaw(path, MaxSize)
-	if err != nil {
-		return nil, err
-	}
-	return Parse(path, raw)
-}
-
-// Parse is Read of a report in memory. name stands for it in errors.
+// Parse reads a report, telling its format from its content. name stands for it in errors.
 func Parse(name string, raw []byte) (*Report, error) {
 	report, err := parse(bytes.TrimLeft(textfile.Decode(raw), "\n"))
 	if err != nil {
