@@ -31,7 +31,7 @@ func (r renames) demands(old, now *check) bool {
 
 // takesDetail reports whether a further argument makes the form stricter, as a message does for toThrow.
 func takesDetail(form string) bool {
-	return form[0] != '!' && slices.ContainsFunc([]string{"throw", "raises", "rejects", "warns", "snapshot"},
+	return !strings.HasPrefix(form, "!") && slices.ContainsFunc([]string{"throw", "raises", "rejects", "warns", "snapshot"},
 		func(word string) bool { return strings.Contains(form, word) })
 }
 
@@ -59,11 +59,14 @@ func (c *check) isWeak() bool {
 // strengthens accepts an exact value in place of "there is one", and a helper that we cannot see into
 // when it is handed all that the old check compared.
 func (r renames) strengthens(old, now *check) bool {
+	if len(old.operands) == 0 {
+		return false
+	}
 	handed := func(o operand) bool {
 		return o.is("nil") || slices.ContainsFunc(now.operands, func(other operand) bool { return r.keeps(o, other) })
 	}
 	if now.form == formHelper {
-		return len(old.operands) > 0 && !slices.ContainsFunc(old.operands, func(o operand) bool { return !handed(o) })
+		return !slices.ContainsFunc(old.operands, func(o operand) bool { return !handed(o) })
 	}
 	if old.form == "!"+formTruthy && now.form == formEqual {
 		return handed(old.operands[0]) && slices.ContainsFunc(now.operands, func(o operand) bool { return o.is("false", "False") })

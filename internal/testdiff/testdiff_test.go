@@ -43,6 +43,21 @@ func TestTheOrderOfKeysIsNoValue(t *testing.T) {
 	}
 }
 
+func TestAnAssertionWithMissingArgumentsIsCompared(t *testing.T) {
+	const python, golang = "class TestA(unittest.TestCase):\n    def test_a(self):\n        self.CHECK\n", "package a\nfunc TestA(t *testing.T) { if !errors.CHECK { t.Fail() } }"
+	for _, c := range []struct{ path, text, half, whole string }{
+		{"test_a.py", python, "assertTrue()", "assertEqual(f(), 1)"},
+		{"test_a.py", python, "assertFalse()", "assertEqual(f(), False)"},
+		{"a_test.go", golang, "Is(f())", "Is(f(), ErrFull)"},
+	} {
+		half, whole := []byte(strings.Replace(c.text, "CHECK", c.half, 1)), []byte(strings.Replace(c.text, "CHECK", c.whole, 1))
+		Compare([]Change{{c.path, half, whole}})
+		if len(Compare([]Change{{c.path, whole, half}})) == 0 {
+			t.Errorf("%s may become %s", c.whole, c.half)
+		}
+	}
+}
+
 func TestMovedFiles(t *testing.T) {
 	for _, move := range []struct {
 		content, from, to string
