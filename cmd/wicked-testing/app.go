@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -59,7 +60,14 @@ func newApp(stdin io.Reader, stdout, stderr io.Writer) *app {
 	return &app{stdin: stdin, stdout: stdout, stderr: stderr, started: time.Now(), status: newStatusLine(stderr)}
 }
 
-func (a *app) run(ctx context.Context, args []string) int {
+func (a *app) run(ctx context.Context, args []string) (exit int) {
+	// Left to itself a crash exits 2, which would be read as a verdict.
+	defer func() {
+		if cause := recover(); cause != nil {
+			a.showError(fault.Crash(version.Name, cause))
+			exit = cmp.Or(a.errorExit, fault.ExitError)
+		}
+	}()
 	a.ctx = progress.With(ctx, a.status)
 	root := a.rootCommand()
 	root.SetArgs(args)

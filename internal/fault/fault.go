@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 )
 
 // Codes that several packages share.
@@ -36,6 +37,11 @@ func New(code, format string, args ...any) *Error {
 // Usage reports a wrong flag or argument.
 func Usage(format string, args ...any) *Error {
 	return New(CodeUsage, format, args...)
+}
+
+// Crash reports what a deferred call has just recovered, with the stack that led to it.
+func Crash(who string, cause any) *Error {
+	return New(CodeInternal, "%s crashed: %v\n%s", who, cause, debug.Stack()).WithFix("please report this")
 }
 
 // WithFix says what to do about the error.

@@ -4,7 +4,6 @@ package job
 import (
 	"context"
 	"errors"
-	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
@@ -76,7 +75,7 @@ func (m *Manager) Start(ctx context.Context, tool string, work func(context.Cont
 		defer cancel(nil)
 		defer func() {
 			if r := recover(); r != nil {
-				j.err = fault.New(fault.CodeInternal, "%s crashed: %v\n%s", tool, r, debug.Stack()).WithFix("please report this")
+				j.err = fault.Crash(tool, r)
 			}
 		}()
 		j.result, j.err = work(progress.With(ctx, j))
