@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -140,6 +141,8 @@ func TestKilledAtAnyPointARunLosesNothingAndDoesNothingTwice(t *testing.T) {
 		return honest(p)
 	}, "ann", "bob")
 	r.workflow(`{"id": "mine", "phases": [{"id": "p1"}, {"id": "p2"}, {"id": "p3"}, {"id": "check", "kind": "review"}]}`)
+	temp := t.TempDir()
+	r.Env = append(r.Env, "TMPDIR="+temp)
 	driver := r.background("start", "--session", "r", "--problem", "Count", "--workflow", "mine")
 	state := r.Path(".wicked-testing/crew/r/run.json")
 	random := rand.New(rand.NewPCG(7, 7))
@@ -166,4 +169,8 @@ func TestKilledAtAnyPointARunLosesNothingAndDoesNothingTwice(t *testing.T) {
 	equal(t, "the work", r.Git("show", "wicked/r:log"), "p1\np2\np3")
 	equal(t, "units done", len(r.events("unitDone")), 4)
 	equal(t, "votes", len(r.events("councilVoted")), 4)
+	// The last driver may have been killed after its last save, with nothing left to resume.
+	if left, _ := filepath.Glob(filepath.Join(temp, "wicked-crew-*")); len(left) > 1 {
+		t.Errorf("the killed drivers left %v", left)
+	}
 }

@@ -4,12 +4,15 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
 
 	"github.com/wicked-testing/wicked-testing/internal/crew/seat"
+	"github.com/wicked-testing/wicked-testing/internal/digest"
 	"github.com/wicked-testing/wicked-testing/internal/diskfile"
 	"github.com/wicked-testing/wicked-testing/internal/fault"
 	"github.com/wicked-testing/wicked-testing/internal/progress"
@@ -44,7 +47,7 @@ func (f Folder) Drive(ctx context.Context) error {
 		return fault.New(CodeWrongState, "another process is driving the run %s", f.id).WithFix("watch it with `wicked-testing crew status --run %s`", f.id)
 	}
 	defer lock.Close()
-	temp, err := os.MkdirTemp("", "wicked-crew-")
+	temp, err := f.newTemp()
 	if err != nil {
 		return err
 	}
@@ -52,6 +55,18 @@ func (f Folder) Drive(ctx context.Context) error {
 	d := &driver{Folder: f, temp: temp, advisers: map[string]*seat.Worker{}}
 	defer d.dismissAdvisers()
 	return d.loop(ctx)
+}
+
+// newTemp makes the driver's temporary folder, and removes any that a killed driver of this run left.
+func (f Folder) newTemp() (string, error) {
+	prefix := "wicked-crew-" + digest.Bytes([]byte(f.path(driverLock)))[:12] + "-"
+	entries, _ := os.ReadDir(os.TempDir())
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), prefix) {
+			_ = os.RemoveAll(filepath.Join(os.TempDir(), entry.Name())) // It is only litter.
+		}
+	}
+	return os.MkdirTemp("", prefix)
 }
 
 // Driven reports whether some process is driving the run.
