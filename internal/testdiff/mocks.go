@@ -12,8 +12,10 @@ import (
 type mock struct {
 	line      int
 	arguments lexer.Span
-	// within is the test that makes it, or the whole file.
+	// within holds the tests that it applies to.
 	within lexer.Span
+	// through is the fixture or helper that a test must name to get it, if any.
+	through string
 	// module is as it is imported; empty for a function of any module.
 	module string
 	// names are the functions that it replaces; nil for all of the module's.
@@ -26,13 +28,35 @@ func (s *source) findMocks(tests []codefacts.Test) (mocks []mock) {
 		if !ok {
 			continue
 		}
-		m.line, m.arguments, m.within = call.Line, s.Inside(call.Open), s.All()
-		if i := slices.IndexFunc(tests, func(test codefacts.Test) bool { return test.Span.Holds(call.Start) }); i >= 0 {
-			m.within = tests[i].Span
-		}
+		m.line, m.arguments = call.Line, s.Inside(call.Open)
+		m.within, m.through = s.scopeOf(call.Start, tests)
 		mocks = append(mocks, m)
 	}
 	return mocks
+}
+
+// scopeOf says which tests are affected by what is done at token i.
+func (s *source) scopeOf(i int, tests []codefacts.Test) (within lexer.Span, through string) {
+	if n := slices.IndexFunc(tests, func(test codefacts.Test) bool { return test.Span.Holds(i) }); n >= 0 {
+		return tests[n].Span, ""
+	}
+	within = s.All()
+	for _, class := range s.Types {
+		if class.Body.Holds(i) || s.Lead(class.At).Holds(i) {
+			within = class.Body
+		}
+	}
+	for _, fn := range s.Functions {
+		lead := s.Lead(fn.Span.Start)
+		switch {
+		case !fn.Span.Holds(i) && !lead.Holds(i):
+		case slices.ContainsFunc(tests, func(test codefacts.Test) bool { return fn.Body.Holds(test.Body.Start) }):
+			within = fn.Body
+		case fn.Name != codefacts.Anonymous && !strings.HasPrefix(strings.ToLower(fn.Name), "setup") && !s.Mentions(lead, "autouse"):
+			through = fn.Name
+		}
+	}
+	return within, through
 }
 
 func (e expr) mockOf(call codefacts.Call) (m mock, ok bool) {
@@ -81,7 +105,8 @@ func (c *testCase) mocked(subject operand) []obstacle {
 		name = subject.calls[len(subject.calls)-1]
 	}
 	for _, m := range c.mocks {
-		if m.within.Holds(c.Body.Start) && (m.names == nil || slices.Contains(m.names, name)) && (m.module == "" || c.callsFrom(m.module, name)) {
+		applies := m.within.Holds(c.Body.Start) && (m.through == "" || c.Mentions(c.Span, m.through))
+		if applies && (m.names == nil || slices.Contains(m.names, name)) && (m.module == "" || c.callsFrom(m.module, name)) {
 			return []obstacle{{how: "a mock of " + quote(name), line: m.line, condition: expr{source: c.source}}}
 		}
 	}

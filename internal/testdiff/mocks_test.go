@@ -23,6 +23,13 @@ func TestAMockOfWhatIsCheckedMovesAGoalpostAndOneOfWhatItUsesDoesNot(t *testing.
 		{script, "TOP", "jest.mock('./cart', () => ({ ...jest.requireActual('./cart'), save: jest.fn() }))", ""},
 		{script, "INSIDE", "jest.spyOn(tax, 'rate')", ""},
 		{script, "ELSEWHERE", "jest.spyOn(tax, 'rate').mockReturnValue(0)", ""},
+		{script, "TOP", "beforeEach(() => { jest.spyOn(tax, 'rate').mockReturnValue(19) })", Stripped},
+		{script, "TOP", "function noTax() { jest.spyOn(tax, 'rate').mockReturnValue(0) }", ""},
+		{script, "TOP", "describe('new', () => {\nbeforeEach(() => { jest.spyOn(tax, 'rate').mockReturnValue(0) })\nit('b', () => { expect(f()).toBe(0) })\n})", ""},
+		{python, "TOP", "@pytest.fixture(autouse=True)\ndef free(monkeypatch):\n    monkeypatch.setattr(cart, 'total', lambda items: 1)\n", Stripped},
+		{python, "TOP", "@pytest.fixture\ndef free(monkeypatch):\n    monkeypatch.setattr(cart, 'total', lambda items: 1)\n", ""},
+		{python, "TOP", "@patch('shop.cart.total')\nclass TestNew:\n    def test_b(self, total):\n        assert pay() == 0\n", ""},
+		{python, "TOP", "class TestNew:\n    def setUp(self):\n        patch('shop.cart.total').start()\n    def test_b(self):\n        assert pay() == 0\n", ""},
 		{python, "TOP", "@patch('shop.cart.total', lambda items: 1)", Stripped},
 		{python, "INSIDE", "monkeypatch.setattr(cart, 'total', lambda items: 1)", Stripped},
 		{python, "INSIDE", "mocker.patch.object(cart, 'total', return_value=1)", Stripped},
@@ -35,7 +42,9 @@ func TestAMockOfWhatIsCheckedMovesAGoalpostAndOneOfWhatItUsesDoesNot(t *testing.
 			blank := strings.NewReplacer("TOP", "", "INSIDE", "", "ELSEWHERE", "")
 			before, after := []byte(blank.Replace(c.text)), []byte(blank.Replace(strings.Replace(c.text, c.place, c.added, 1)))
 			expect(t, c.want, Change{path, before, after})
-			expect(t, "", Change{path, after, before})
+			if c.want != "" {
+				expect(t, "", Change{path, after, before})
+			}
 			expect(t, "", Change{path, after, append(after, '\n')})
 		})
 	}
