@@ -76,7 +76,6 @@ func Ask(ctx context.Context, g Grants, in Request) (*Answer, error) {
 	}
 	query, refusal := strings.ReplaceAll(strings.ToLower(strings.TrimSpace(cmp.Or(in.Query, in.Question))), "-", "_"), ""
 	if in.Query == "" && infoOf(query) == nil {
-		go prepareReading() // Beside opening the ledger.
 		known, err := ledger.Names()
 		if err != nil {
 			return nil, err

@@ -45,13 +45,6 @@ var (
 	contraction = lazyre.New(`(?i)'(s|re|ve|d|m)$`)
 )
 
-// prepareReading builds what the first question would otherwise wait for.
-func prepareReading() {
-	wordPattern()
-	contraction()
-	lexicon()
-}
-
 func split(text string) []word {
 	text = strings.NewReplacer("’", "'", "‘", "'", "“", `"`, "”", `"`, "n't", " not", "n’t", " not", "'ll", " will").Replace(text)
 	var words []word
