@@ -189,6 +189,26 @@ func TestARedirectionThatCannotBeOpenedIsNotTheCommandsFailure(t *testing.T) {
 	})
 }
 
+func TestANegatedCommandThatNeverRanHasNotSaidNo(t *testing.T) {
+	t.Parallel()
+	inEachBash(t, func(t *testing.T, wrapper []string) {
+		for code, want := range map[string]int{
+			"! grep -q x <none": 126, "! sort -c <none\ntrue": 126, "! echo a | grep x >no/out": 126, "! sort -c <none && true": 126,
+			"f() { ! grep -q x <$1; }\nf in\nf none": 126, "for f in in none; do ! grep -q x <$f; done": 126, "bash -c '! grep -q x <none'": 126,
+
+			"! grep -q a <in": 1, "! (sort -c) <none": 1, "! grep -q x <in": 0, "! echo a | grep x >out": 0, "! sort -c <in >out 2>&1 && true": 0,
+			"for i in 1 2; do ! grep -q x <in; done": 0, "! echo a >no/out": 0, "bash -c '! grep -q x <in'": 0, "set -C; ! grep -q x <in": 0,
+			"! grep x <<EOF >out\na\nEOF": 0, "! bash -c 'exit 1' <in": 0,
+		} {
+			tr := newTrial(t, "printf 'b\\na\\n' >in\n"+code)
+			tr.Wrapper = wrapper
+			if step := tr.run().Steps[0]; step.ExitCode != want {
+				t.Errorf("%q: failure %+v, want code %d", code, step.Failure, want)
+			}
+		}
+	})
+}
+
 func TestPrintingTheStatusHandlesItOnlyWhereTheAuthorAssertsOnIt(t *testing.T) {
 	t.Parallel()
 	for assertion, want := range map[*plan.Assertion]int{

@@ -79,6 +79,14 @@ __wt_negated() {
   return "$__wt_result"
 }
 
+# Follows __wt_negated: nor has a command that a redirection kept from running. The witness $1 is filled for the next time.
+__wt_opened() {
+  __wt_status=$?
+  [[ -e $__wt_dir/$1 && ! -s $__wt_dir/$1 ]] || return 126
+  builtin printf . >|"$__wt_dir/$1"
+  return "$__wt_status"
+}
+
 # Opens a command of a pipeline. $1 and $2 name the pipes that it reads and writes, if any.
 # $3 is set if its failure is not the one that the step may expect.
 __wt_piped() {

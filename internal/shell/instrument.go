@@ -151,10 +151,11 @@ func (in *instrumenter) noteJob(at place) string {
 // checked instruments a statement that must not fail, and adds what set -e lacks.
 func (in *instrumenter) checked(stmt *syntax.Stmt, at place, end uint) {
 	first := len(in.edits)
+	opened := in.witnessNegated(stmt)
 	in.statement(stmt, at)
 	switch {
 	case stmt.Negated:
-		in.insert(end, "; %s", quiet(`__wt_negated %s "${PIPESTATUS[@]}"`, searchKinds(stmt)))
+		in.insert(end, "; %s%s", quiet(`__wt_negated %s "${PIPESTATUS[@]}"`, searchKinds(stmt)), opened)
 	case answer(stmt, at) != "":
 		in.insert(end, "%s", answer(stmt, at))
 	case isCoprocess(stmt):

@@ -10,23 +10,44 @@ import (
 )
 
 // A redirection that cannot be opened gives status 1 without running its command, and so could pass for
-// the failure that a step expects of that command.
+// the failure that a step, or a `!`, expects of that command.
 
-// witnessRedirects ends a last command's redirections with one of ours, whose file shows that bash got past the others.
+// witnessRedirects is for a last command. The session looks for its witness once the script has failed.
 func (in *instrumenter) witnessRedirects(stmt *syntax.Stmt, at place) {
-	if !in.script.ExpectsFailure || !at.last || at.handled || !slices.ContainsFunc(stmt.Redirs, opensFile) {
-		return
+	if in.script.ExpectsFailure && at.last && !at.handled && dependsOnRedirects(stmt) {
+		owner := &(*in.sites)[at.owner]
+		witness := fmt.Sprintf("opened.%d.%d", at.owner, len(owner.witnesses))
+		owner.witnesses = append(owner.witnesses, witness)
+		in.addWitness(stmt, witness)
 	}
-	// With these, the redirection itself is what is being tried.
-	if _, defines := stmt.Cmd.(*syntax.FuncDecl); defines || stmt.Cmd == nil ||
-		slices.Contains([]string{"exec", "echo", "printf", ":", "true", "cat"}, commandName(stmt)) {
-		return
+}
+
+// witnessNegated is for `! command`, and returns the check that must follow it, if any.
+func (in *instrumenter) witnessNegated(stmt *syntax.Stmt) string {
+	if !stmt.Negated {
+		return ""
 	}
-	owner := &(*in.sites)[at.owner]
-	witness := fmt.Sprintf("opened.%d.%d", at.owner, len(owner.witnesses))
-	owner.witnesses = append(owner.witnesses, witness)
+	commands := pipelineCommands(stmt)
+	last := commands[len(commands)-1]
+	if !dependsOnRedirects(last) {
+		return ""
+	}
+	witness := fmt.Sprintf("opened.%d", in.newSite(stmt, false))
+	in.addWitness(last, witness)
+	return "; " + quiet("__wt_opened %s", witness)
+}
+
+// addWitness ends a command's redirections with one of ours, whose empty file shows that bash got past the others.
+func (in *instrumenter) addWitness(stmt *syntax.Stmt, witness string) {
 	_, end := extent(stmt)
 	in.insert(end, ` 19>|"$__wt_dir/%s" 19>&-`, witness)
+}
+
+// dependsOnRedirects is false of a command with which the redirection itself is what is being tried.
+func dependsOnRedirects(stmt *syntax.Stmt) bool {
+	_, defines := stmt.Cmd.(*syntax.FuncDecl)
+	return slices.ContainsFunc(stmt.Redirs, opensFile) && !defines && stmt.Cmd != nil &&
+		!slices.Contains([]string{"exec", "echo", "printf", ":", "true", "cat"}, commandName(stmt))
 }
 
 func opensFile(redirect *syntax.Redirect) bool {
